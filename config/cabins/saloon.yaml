@@ -1,0 +1,19 @@
+# A mid-size saloon, as the driver sees it. Angles are degrees from straight ahead: yaw is positive
+# to the left, pitch is positive up. They are geometric estimates, not measurements of one car.
+#
+# A gaze belongs to the first zone that holds it, and to `other` if none does. For a driver on the
+# other side the cabin is mirrored, and the names that start with left_ and right_ change places.
+format_version: 1
+side: left
+zones:
+  - {name: rear_mirror, kind: driving, yaw_deg: [-42, -18], pitch_deg: [9, 26], centre_deg: [-29, 16]}
+  - {name: road, kind: road, yaw_deg: [-40, 30], pitch_deg: [-12, 25], centre_deg: [0, 0]}
+  - {name: left_mirror, kind: driving, yaw_deg: [26, 52], pitch_deg: [-24, 0], centre_deg: [39, -12]}
+  - {name: right_mirror, kind: driving, yaw_deg: [-58, -40], pitch_deg: [-15, 4], centre_deg: [-46, -6]}
+  - {name: left_window, kind: driving, yaw_deg: [30, 120], pitch_deg: [-24, 25], centre_deg: [70, 0]}
+  - {name: right_window, kind: driving, yaw_deg: [-120, -40], pitch_deg: [-15, 25], centre_deg: [-75, 0]}
+  - {name: cluster, kind: driving, yaw_deg: [-17, 26], pitch_deg: [-30, -12], centre_deg: [-3, -23]}
+  - {name: steering_wheel, kind: away, yaw_deg: [-17, 26], pitch_deg: [-39, -30], centre_deg: [0, -35]}
+  - {name: center_stack, kind: away, yaw_deg: [-44, -17], pitch_deg: [-39, -12], centre_deg: [-32, -23]}
+  - {name: lap, kind: away, yaw_deg: [-32, 32], pitch_deg: [-90, -39], centre_deg: [-8, -50]}
+  - {name: glovebox, kind: away, yaw_deg: [-70, -44], pitch_deg: [-39, -15], centre_deg: [-53, -25]}

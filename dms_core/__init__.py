@@ -1,0 +1,1 @@
+"""The types that cross stages, frames and rotations, and the settings."""

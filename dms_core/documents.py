@@ -1,0 +1,72 @@
+"""YAML that people write, checked against a model, with one-line errors."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from dms_core.errors import InputError
+
+MAX_YAML_BYTES = 1_000_000
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_boolean_as_number(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
+            raise ValueError("true or false makes no sense here")
+        return value
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, which PyYAML would let silently replace the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                problem = f"'{key.value}' is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES:,} bytes")
+        content = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not text; save it as UTF-8") from error
+    if not isinstance(content, (dict, type(None))):
+        raise InputError(f"{path}: expected 'name: value' lines")
+    return content or {}
+
+
+def validated(model: type[ModelT], content: Any, origin: str) -> ModelT:
+    """`origin` starts the error's text."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"])
+        problem = first["msg"].replace("Value error, ", "")
+        if first["type"] == "extra_forbidden":
+            problem = "no such key"
+        elif not isinstance(first["input"], (dict, list)):
+            problem += f" (got {first['input']!r})"
+        raise InputError(f"{origin} {place}: {problem}") from error

@@ -1,0 +1,116 @@
+"""What the camera, face and gaze stages pass on. `None` always means "not measured"."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from dms_core.geometry import Array
+
+# The gap between an average adult's open lids, until the driver's own is known.
+TYPICAL_LID_GAP_M = 0.009
+
+
+@dataclass(frozen=True)
+class CameraModel:
+    """A pinhole camera with OpenCV's distortion terms, in pixels."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()
+    fisheye: bool = False
+
+    @classmethod
+    def from_fov(cls, width: int, height: int, fov_deg: float) -> CameraModel:
+        """`fov_deg` spans the longer side, so that turning the picture changes nothing."""
+        focal = max(width, height) / 2 / math.tan(math.radians(fov_deg) / 2)
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    def resized(self, width: int, height: int) -> CameraModel | None:
+        """This camera at another resolution, or None if the picture has another shape."""
+        scale = width / self.width
+        if abs(self.height * scale - height) > 1:
+            return None
+        cx, cy = (self.cx + 0.5) * scale - 0.5, (self.cy + 0.5) * scale - 0.5
+        fx, fy = self.fx * scale, self.fy * scale
+        return replace(self, width=width, height=height, fx=fx, fy=fy, cx=cx, cy=cy)
+
+
+@dataclass(frozen=True)
+class Frame:
+    stamp_ns: int
+    image: Array  # uint8: (height, width, 3) in BGR order, or (height, width) grey
+    camera: CameraModel
+
+
+class Sighting(IntEnum):
+    """What the camera shows of the driver."""
+
+    NO_FACE = 0
+    DRIVER = 1
+    OTHERS_ONLY = 2  # There are faces, but none is in the driver's place.
+    AMBIGUOUS = 3  # Two faces could each be the driver.
+    TOO_DARK = 4
+    BLOCKED = 5  # The picture has no detail.
+
+
+@dataclass(frozen=True)
+class Face:
+    stamp_ns: int
+    camera: CameraModel
+    sighting: Sighting
+    driver_id: int = 0  # Changes when another face is taken for the driver.
+    confidence: float = 0.0
+    landmarks: Array | None = None  # (478, 3) pixels; depth is on the same scale, away from us
+    eye_crops: Array | None = None  # (2, height, width) uint8 grey: the right eye, then the left
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    sigma: float
+
+
+@dataclass(frozen=True)
+class Direction:
+    vector: Array  # unit length
+    sigma_deg: float  # per axis
+
+
+@dataclass(frozen=True)
+class HeadPose:
+    axes: Array  # columns: out of the face, to its left, up
+    position: Array  # metres, midway between the eyes
+    sigma_deg: float
+    sigma_m: float
+
+
+@dataclass(frozen=True)
+class Gaze:
+    """One camera's measurements of the driver, in its optical frame."""
+
+    stamp_ns: int
+    sighting: Sighting
+    driver_id: int = 0
+    head: HeadPose | None = None
+    gaze: Direction | None = None
+    lid_gap_m: Estimate | None = None
+    mouth_opening: Estimate | None = None  # the gap between the lips over the mouth's width
+
+
+@dataclass(frozen=True)
+class CabinGaze:
+    """A row of a gaze table: what another tracker measured, already in the cabin frame."""
+
+    stamp_ns: int
+    gaze: Direction | None = None
+    zone: str | None = None  # Used only when there is no direction.
+    eye_openness: float | None = None
+    has_lids: bool = False  # Whether the table measures the lids at all.
+    face: bool | None = None
+    head_axes: Array | None = None

@@ -1,0 +1,1 @@
+"""Measurements to judgements: zones, rules, warnings and readiness."""

@@ -1,0 +1,52 @@
+"""Judges lid gaps against the driver's own open eyes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dms_core.judgements import Eyes
+from dms_core.measurements import TYPICAL_LID_GAP_M, Estimate
+
+_BIN_M = 0.00025
+_NARROWEST_M, _WIDEST_M = 0.004, 0.016
+# The baseline is fixed early, because a running one would follow the driver into sleepiness.
+_LEARNING_S = 120.0
+_TRUSTED_S = 1.0
+_BASELINE_SHARE = 0.6  # A little above the median, which blinks and downward looks pull down.
+_HYSTERESIS = 0.15
+
+
+def openness(gap_m: Estimate, baseline_m: float = TYPICAL_LID_GAP_M) -> Estimate:
+    return Estimate(min(1.0, gap_m.value / baseline_m), gap_m.sigma / baseline_m)
+
+
+class OpenEyeBaseline:
+    def __init__(self) -> None:
+        self.gap_m = TYPICAL_LID_GAP_M
+        self._seconds = np.zeros(round(_WIDEST_M / _BIN_M) + 1)
+        self._learned_s = 0.0
+
+    def learn(self, gap_m: float, step_s: float) -> None:
+        if gap_m < _NARROWEST_M or self._learned_s > _LEARNING_S:
+            return
+        self._seconds[round(min(gap_m, _WIDEST_M) / _BIN_M)] += step_s
+        self._learned_s += step_s
+        if self._learned_s >= _TRUSTED_S:
+            rank_s = _BASELINE_SHARE * self._learned_s
+            self.gap_m = _BIN_M * float(self._seconds.cumsum().searchsorted(rank_s))
+
+
+class LidState:
+    def __init__(self, closed_below: float) -> None:
+        self._closed_below = closed_below
+        self._eyes = Eyes.UNKNOWN
+
+    def judge(self, share_open: Estimate | None) -> Eyes:
+        if share_open is None:
+            self._eyes = Eyes.UNKNOWN
+        else:
+            # Noise must not break a closure into blinks, so lids must rise by more than the noise.
+            margin = min(_HYSTERESIS, share_open.sigma) if self._eyes is Eyes.CLOSED else 0.0
+            closed = share_open.value <= self._closed_below + margin
+            self._eyes = Eyes.CLOSED if closed else Eyes.OPEN
+        return self._eyes

@@ -1,0 +1,1 @@
+"""What enters and leaves: cameras, videos, tables, bags, messages and drawings."""

@@ -1,0 +1,1 @@
+"""Pixels to measurements: the face, head pose, gaze and eyelids."""

@@ -1,0 +1,84 @@
+"""Landmarks as a camera aimed straight at the face would see them, and their rigid fit."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dms_core.geometry import Array, axes_along
+from dms_core.measurements import CameraModel
+from dms_perception import landmarks as points
+
+_RIGHT = np.array([1.0, 0.0, 0.0])
+_EYE_CORNERS = np.concatenate([points.OUTER_CORNERS, points.INNER_CORNERS])
+
+
+def centred_view(landmarks: Array, camera: CameraModel) -> tuple[Array, Array]:
+    """Undoes the lens, and turns the camera towards the point between the eyes.
+
+    Returns the turned camera's axes, and the landmarks in them, about that point, in units of its
+    distance. Off the optical axis a face is stretched and seen from the side; here it is neither.
+    """
+    pixels = landmarks[:, :2].astype(float)
+    rays = np.ones((len(pixels), 3))
+    if any(camera.distortion) or camera.fisheye:
+        matrix = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+        undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
+        rays[:, :2] = undistort(pixels[:, None], matrix, np.array(camera.distortion))[:, 0]
+    else:
+        rays[:, :2] = (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
+    view = axes_along(rays[_EYE_CORNERS].sum(0), _RIGHT)[:, [1, 2, 0]]
+    turned = rays @ view
+    flat = turned[:, :2] / turned[:, 2:]
+    depth = landmarks[:, 2] * (_spread(flat) / _spread(pixels))
+    depth -= depth[_EYE_CORNERS].sum() / len(_EYE_CORNERS)
+    return view, np.column_stack([flat * (1 + depth[:, None]), depth])
+
+
+def _spread(flat: Array) -> float:
+    offsets = flat[points.RIGID] - flat[points.RIGID[3]]
+    return float(np.vdot(offsets, offsets)) ** 0.5
+
+
+@dataclass(frozen=True)
+class RigidFit:
+    axes: Array
+    scale: float
+    misfit: float  # The root-mean-square residual, in the reference's units.
+
+
+def fit_rigid(reference: Array, seen: Array) -> RigidFit:
+    """Procrustes: the rotation and scale that take `reference`, whose mean is zero, to `seen`."""
+    seen = seen - seen.mean(0)
+    left, singular, right = np.linalg.svd(seen.T @ reference)
+    if np.linalg.det(left @ right) < 0:
+        left[:, 2] *= -1
+        singular[2] *= -1
+    axes = left @ right
+    scale = float(singular.sum() / np.vdot(reference, reference))
+    residual = seen @ axes / scale - reference
+    return RigidFit(axes, scale, float(np.vdot(residual, residual) / len(seen)) ** 0.5)
+
+
+@lru_cache(maxsize=None)
+def _reference() -> Array:
+    document = json.loads(Path(__file__).with_name("reference_face.json").read_bytes())
+    return np.array(document["points_m"])
+
+
+class FaceShape:
+    """A face in metres, on the assumption that it is of average size."""
+
+    def __init__(self, landmarks: Array, camera: CameraModel) -> None:
+        self.view, seen = centred_view(landmarks, camera)
+        fit = fit_rigid(_reference(), seen[points.RIGID])
+        self.points: Array = seen / fit.scale  # in the view's axes, from between the eyes
+        self.axes = fit.axes  # the head's, in the view's
+        self.position: Array = self.view[:, 2] / fit.scale  # in the optical frame
+        self.misfit_m = fit.misfit
+        self.metres_per_pixel = 1 / (fit.scale * camera.fx)

@@ -1,0 +1,139 @@
+"""The face stage: finds the driver and follows them from frame to frame."""
+
+from __future__ import annotations
+
+import logging
+
+import cv2
+
+from dms_core.geometry import Array
+from dms_core.measurements import CameraModel, Face, Frame, Sighting
+from dms_core.settings import Settings
+from dms_core.stamps import Order, StampOrder, to_ns
+from dms_perception import landmarks as points
+from dms_perception.detector import FaceDetector
+from dms_perception.driver_choice import Choice, DriverChooser, Place
+from dms_perception.eye_crops import cut_eyes
+from dms_perception.face_shape import FaceShape
+from dms_perception.mesh import FaceMesh, MeshFit
+from dms_perception.model_store import load_models, model_folder
+from dms_perception.patches import to_grey
+
+_SCAN_PERIOD_NS = to_ns(0.5)  # for other faces, while the driver is followed
+_SEARCH_PERIOD_NS = to_ns(0.095)  # for a driver who has been gone for longer than...
+_EAGER_NS = to_ns(1.0)
+_MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of who is there now.
+_SAME_FACE = 0.25  # region widths
+_MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
+_DARK_LEVEL, _FLAT_SPREAD = 12.0, 4.0  # grey levels
+_LOG_PERIOD_NS = to_ns(10.0)
+
+_log = logging.getLogger("dms")
+
+
+def _place(fit: MeshFit, camera: CameraModel) -> Place:
+    right, down, ahead = FaceShape(fit.landmarks, camera).position.tolist()
+    x, y, _ = fit.landmarks[points.RIGID].mean(0).tolist()
+    distance = (right**2 + down**2 + ahead**2) ** 0.5
+    return Place(x / camera.width, y / camera.height, right, down, distance)
+
+
+def _driver(frame: Frame, fit: MeshFit, driver_id: int) -> Face:
+    seen = (fit.confidence, fit.landmarks, cut_eyes(frame.image, fit.landmarks))
+    return Face(frame.stamp_ns, frame.camera, Sighting.DRIVER, driver_id, *seen)
+
+
+def _explain_empty(image: Array, choice: Choice) -> Choice:
+    mean, spread = cv2.meanStdDev(to_grey(image[::8, ::8].copy()))
+    if mean.item() < _DARK_LEVEL and spread.item() < 2 * _FLAT_SPREAD:
+        return Choice(Sighting.TOO_DARK, why_not="the picture is too dark")
+    if spread.item() < _FLAT_SPREAD:
+        return Choice(Sighting.BLOCKED, why_not="the picture is blank; is the camera covered?")
+    return choice
+
+
+class FaceStage:
+    def __init__(self, settings: Settings) -> None:
+        models = load_models(model_folder(settings.models))
+        self._detector, self._mesh = FaceDetector(models), FaceMesh(models)
+        self._settings = settings.driver
+        self._order = StampOrder()
+        self._chooser = DriverChooser(self._settings)
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._chooser = DriverChooser(self._settings, self._chooser.driver_id)
+        self._followed: tuple[MeshFit, Place] | None = None
+        self._seen_ns: int | None = None
+        self._scanned_ns: int | None = None
+        self._logged_ns: dict[str, int] = {}
+        self.choice = Choice(Sighting.NO_FACE)
+
+    def step(self, frame: Frame) -> Face:
+        if self._order.place(frame.stamp_ns) is Order.REWIND:
+            self._start_over()
+        if self._seen_ns is None:
+            self._seen_ns = frame.stamp_ns
+        unseen_ns = frame.stamp_ns - self._seen_ns
+        followed = self._follow(frame) if unseen_ns <= _MAX_GAP_NS else None
+
+        period_ns = _SCAN_PERIOD_NS if followed else _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
+        scan = self._scanned_ns is None or frame.stamp_ns - self._scanned_ns >= period_ns
+        others = self._scan(frame, followed) if scan else []
+        if scan or followed:
+            places = [place for _, place in others]
+            self.choice = self._chooser.choose(frame.stamp_ns, followed and followed[1], places)
+            if self.choice.sighting is Sighting.NO_FACE:
+                self.choice = _explain_empty(frame.image, self.choice)
+        elif self.choice.driver:
+            self.choice = Choice(Sighting.NO_FACE)
+
+        chosen = (face for face in (followed, *others) if face and face[1] is self.choice.driver)
+        self._followed = next(chosen, None)
+        if self._followed:
+            self._seen_ns = frame.stamp_ns
+            return _driver(frame, self._followed[0], self._chooser.driver_id)
+        self._log_why_not(frame.stamp_ns)
+        return Face(frame.stamp_ns, frame.camera, self.choice.sighting, self._chooser.driver_id)
+
+    def still(self, frame: Frame) -> Face:
+        """One picture by itself, which need not show a car: a lone face is taken as it is."""
+        faces = self._scan(frame, None)
+        choice = DriverChooser(self._settings).choose(0, None, [place for _, place in faces])
+        if len(faces) > 1 or self._settings.seat_region:
+            faces = [face for face in faces if face[1] is choice.driver]
+        if not faces:
+            return Face(frame.stamp_ns, frame.camera, choice.sighting)
+        first = faces[0][0]
+        return _driver(frame, self._mesh.fit(frame.image, first.region) or first, driver_id=1)
+
+    def _follow(self, frame: Frame) -> tuple[MeshFit, Place] | None:
+        fit = self._followed and self._mesh.fit(frame.image, self._followed[0].region)
+        if not (fit and self._followed):
+            return None
+        place = _place(fit, frame.camera)
+        return (fit, place) if place.is_near(self._followed[1], _MAX_STEP_M) else None
+
+    def _scan(
+        self, frame: Frame, followed: tuple[MeshFit, Place] | None
+    ) -> list[tuple[MeshFit, Place]]:
+        """Every face but the followed one."""
+        self._scanned_ns = frame.stamp_ns
+        known = [followed[0].region] if followed else []
+        faces = []
+        for region in self._detector.find(frame.image, thorough=followed is None):
+            if any(taken.distance_to(region) < _SAME_FACE for taken in known):
+                continue
+            fit = self._mesh.fit(frame.image, region)
+            if fit and all(taken.distance_to(fit.region) >= _SAME_FACE for taken in known):
+                known.append(fit.region)
+                faces.append((fit, _place(fit, frame.camera)))
+        return faces
+
+    def _log_why_not(self, stamp_ns: int) -> None:
+        if self.choice.sighting not in (Sighting.AMBIGUOUS, Sighting.OTHERS_ONLY):
+            return
+        last_ns = self._logged_ns.get(self.choice.why_not)
+        if last_ns is None or stamp_ns - last_ns > _LOG_PERIOD_NS:
+            self._logged_ns[self.choice.why_not] = stamp_ns
+            _log.warning("Readiness is unknown: %s", self.choice.why_not)

@@ -1,0 +1,45 @@
+"""The gaze stage: head pose, gaze, lids and mouth, in the camera's frame."""
+
+from __future__ import annotations
+
+import math
+
+from dms_core.measurements import Direction, Estimate, Face, Gaze, HeadPose
+from dms_perception import landmarks as points
+from dms_perception.face_shape import FaceShape
+from dms_perception.geometric_eyes import read_eyes
+
+_HEAD_SIGMA_DEG = 3.0
+_HEAD_SIGMA_PER_MM = 0.8  # degrees for each millimetre by which the reference face misses
+_FACE_SIZE_SPREAD = 0.07  # Distance comes from the face's size, which varies this much.
+# With the eyes hidden, the head stands for the gaze, which is often this far from it.
+_HEAD_ONLY_SIGMA_DEG = 14.0
+_LIP_SIGMA_M = 0.002
+
+
+def _mouth_opening(shape: FaceShape) -> Estimate:
+    gap, width = (
+        math.dist(shape.points[first], shape.points[second])
+        for first, second in (points.INNER_LIPS, points.MOUTH_CORNERS)
+    )
+    return Estimate(gap / width, math.hypot(_LIP_SIGMA_M, shape.metres_per_pixel) / width)
+
+
+class GazeStage:
+    def step(self, face: Face) -> Gaze:
+        if face.landmarks is None or face.eye_crops is None:
+            return Gaze(face.stamp_ns, face.sighting, face.driver_id)
+        shape = FaceShape(face.landmarks, face.camera)
+        head = HeadPose(
+            shape.view @ shape.axes,
+            shape.position,
+            math.hypot(_HEAD_SIGMA_DEG, _HEAD_SIGMA_PER_MM * 1000 * shape.misfit_m),
+            _FACE_SIZE_SPREAD * math.hypot(*shape.position),
+        )
+        eyes = read_eyes(shape, face.landmarks, face.eye_crops)
+        gaze: Direction | None = Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG)
+        if eyes:
+            gaze = eyes.gaze and Direction(shape.view @ eyes.gaze.vector, eyes.gaze.sigma_deg)
+        lid_gap = eyes.lid_gap_m if eyes else None
+        mouth = _mouth_opening(shape)
+        return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, lid_gap, mouth)

@@ -1,0 +1,39 @@
+"""Runs an ONNX network on a square patch of a picture."""
+
+from __future__ import annotations
+
+import os
+
+import cv2
+import numpy as np
+
+from dms_core.geometry import Array
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
+
+import onnxruntime
+
+
+class ImageNetwork:
+    """Takes one RGB picture, scaled from `lowest` for black to 1 for white."""
+
+    def __init__(self, model: bytes, lowest: float) -> None:
+        options = onnxruntime.SessionOptions()
+        # These networks are too small to gain from threads, whose pools spin on shared cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._input = np.empty(self._session.get_inputs()[0].shape, np.float32)
+        self._lowest = lowest
+        self.size: int = self._input.shape[-1]
+
+    def run(self, patch: Array) -> list[Array]:
+        """`patch` is BGR or grey."""
+        planes = cv2.split(patch)[::-1] if patch.ndim == 3 else (patch,) * 3
+        scale = np.float32((1 - self._lowest) / 255)
+        for plane, channel in zip(planes, self._input[0]):
+            np.multiply(plane, scale, out=channel)
+        if self._lowest:
+            self._input += self._lowest
+        outputs: list[Array] = self._session.run(None, {"image": self._input})
+        return outputs

@@ -1,0 +1,1 @@
+"""The simulated driver: a script becomes frames with exact truth."""

@@ -1,0 +1,72 @@
+"""The script of a simulated drive."""
+
+from pathlib import Path
+from typing import List, Literal, Optional, Tuple, Union
+
+from pydantic import Field, model_validator
+
+from dms_core.documents import Document, read_yaml, validated
+from dms_core.settings import Side
+
+MAX_DURATION_S = 3600
+
+
+class Sign(Document):
+    type: Literal["speed_limit", "end_of_limit", "stop", "yield", "other"] = "speed_limit"
+    speed_limit_kmh: Optional[float] = Field(None, gt=0, le=400)
+
+    @model_validator(mode="after")
+    def _has_its_limit(self) -> "Sign":
+        if self.type == "speed_limit" and self.speed_limit_kmh is None:
+            raise ValueError("a speed limit needs speed_limit_kmh")
+        return self
+
+
+class Step(Document):
+    for_s: float = Field(gt=0)
+    look: Union[str, Tuple[float, float]] = "road"  # A zone, "sign", or [yaw, pitch] in degrees.
+    head_share: float = Field(0.6, ge=0, le=1)  # How much of the turn the head makes.
+    eyes: Literal["open", "closed"] = "open"
+    yawn: bool = False
+    hidden: bool = False
+    speed_kmh: Optional[float] = Field(None, ge=0, le=400)  # Holds until a later step sets it.
+    sign: Optional[Sign] = None  # In sight for the length of this step.
+
+    @model_validator(mode="after")
+    def _has_its_sign(self) -> "Step":
+        if self.look == "sign" and self.sign is None:
+            raise ValueError("'look: sign' needs a sign in the same step")
+        return self
+
+
+class Script(Document):
+    format_version: Literal[1] = 1
+    fps: float = Field(20.0, ge=1, le=240)
+    width: int = Field(640, ge=64, le=2048, multiple_of=2)
+    height: int = Field(480, ge=64, le=2048, multiple_of=2)
+    fov_deg: float = Field(60.0, ge=10, le=140)
+    camera: Literal["column", "dashboard", "a_pillar", "mirror", "centre"] = "column"
+    infrared: bool = False
+    side: Side = "left"
+    driver: int = Field(0, ge=0)  # The seed of the person and of their small movements.
+    passenger: Optional[int] = Field(None, ge=0)
+    speed_kmh: float = Field(72.0, ge=0, le=400)
+    steps: List[Step] = Field(min_length=1)
+
+    @property
+    def duration_s(self) -> float:
+        return sum(step.for_s for step in self.steps)
+
+    @property
+    def frame_count(self) -> int:
+        return max(1, round(self.duration_s * self.fps))
+
+    @model_validator(mode="after")
+    def _is_not_endless(self) -> "Script":
+        if self.duration_s > MAX_DURATION_S:
+            raise ValueError(f"the steps last longer than the limit of {MAX_DURATION_S} s")
+        return self
+
+
+def read_script(path: Path) -> Script:
+    return validated(Script, read_yaml(path), f"{path}:")

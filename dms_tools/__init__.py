@@ -1,0 +1,1 @@
+"""The `dms` command and the offline chain."""

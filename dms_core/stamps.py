@@ -17,6 +17,11 @@ def to_seconds(nanoseconds: int) -> float:
     return nanoseconds / NS_PER_S
 
 
+def step_ns(previous_ns: int | None, stamp_ns: int) -> int:
+    """The time that a frame stands for. A gap in the frames is not time spent doing anything."""
+    return 0 if previous_ns is None else max(0, min(stamp_ns - previous_ns, NS_PER_S // 4))
+
+
 class Order(Enum):
     NEXT = auto()
     REPEAT = auto()  # A duplicate or a small reversal: drop it.

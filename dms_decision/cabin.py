@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import List, Literal, Optional, Tuple
+from typing import List, Literal, Tuple
 
 from pydantic import Field, model_validator
 
@@ -78,9 +78,9 @@ class Cabin:
         return min(zone.distance_deg(yaw, pitch) for zone in self.zones if zone.kind == "road")
 
 
-def load_cabin(settings: Settings, side: Optional[Side] = None) -> Cabin:
+def load_cabin(settings: Settings) -> Cabin:
     own = settings.zone.cabin_file
     path = Path(own).expanduser() if own else resource("config/cabins/saloon.yaml")
     file = validated(_CabinFile, read_yaml(path), f"{path}:")
-    as_written = file.side == (side or settings.driver.side)
+    as_written = file.side == settings.driver.side
     return Cabin(file.zones if as_written else [zone.mirrored() for zone in file.zones])

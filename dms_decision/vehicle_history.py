@@ -41,6 +41,9 @@ class Motion:
     assumed: bool
     acceleration_mps2: float = 0.0
 
+    def __str__(self) -> str:
+        return f"{'an assumed ' if self.assumed else ''}{self.speed_mps / KMH:.0f} km/h"
+
 
 class VehicleHistory:
     def __init__(self, settings: VehicleSettings) -> None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from dms_core.errors import InputError
 from dms_core.geometry import direction, yaw_pitch
 from dms_core.judgements import UNKNOWN_ZONE, Attention, Eyes, ZoneKind
 from dms_core.measurements import CabinGaze, Direction, Estimate, Gaze, HeadPose, Sighting
 from dms_core.settings import Settings
-from dms_core.stamps import Order, StampOrder, to_seconds
+from dms_core.stamps import Order, StampOrder, step_ns, to_seconds
 from dms_core.vehicle import KMH, VehicleState
 from dms_decision.cabin import load_cabin
 from dms_decision.eyelids import LidState, OpenEyeBaseline, openness
@@ -21,7 +20,7 @@ _UNCALIBRATED_SIGMA_DEG = 30.0
 # The road's edges allow for this much error. A worse gaze must clear them by its excess.
 _ALLOWED_SIGMA_DEG = 8.0
 _ZONE_CENTRE_SIGMA_DEG = 8.0
-_MAX_STEP_S = 0.25  # A gap in the frames is not time spent looking anywhere.
+_YAWNING = 0.5  # A mouth this far open throws the head back and distorts the mesh.
 
 
 class ZoneStage:
@@ -42,13 +41,10 @@ class ZoneStage:
         self._vehicle.add(state)
 
     def step(self, seen: Gaze) -> Attention:
-        previous_ns = self._order.latest_ns
+        step_s = to_seconds(step_ns(self._order.latest_ns, seen.stamp_ns))
         order = self._order.place(seen.stamp_ns)
         if order is Order.REWIND or seen.driver_id != self._driver_id:
             self._meet_driver(seen.driver_id)
-        step_s = 0.0
-        if order is Order.NEXT and previous_ns is not None:
-            step_s = min(_MAX_STEP_S, to_seconds(seen.stamp_ns - previous_ns))
 
         share_open = None
         if seen.lid_gap_m:
@@ -57,7 +53,9 @@ class ZoneStage:
         eyes = self._lids.judge(share_open)
         gaze = None if eyes is Eyes.CLOSED else seen.gaze
         speed_kmh = self._vehicle.motion_at(seen.stamp_ns).speed_mps / KMH
-        if gaze and seen.head and speed_kmh >= self._settings.zone.calibration_min_speed_kmh:
+        moving = speed_kmh >= self._settings.zone.calibration_min_speed_kmh
+        yawning = seen.mouth_opening and seen.mouth_opening.value > _YAWNING
+        if gaze and seen.head and moving and not yawning:
             self._ahead.learn(gaze, seen.head, step_s)
 
         gaze = gaze and self._gaze_in_cabin(gaze)
@@ -81,9 +79,6 @@ class ZoneStage:
         eyes = self._lids.judge(share_open)
         gaze, zone = row.gaze, self._zone_of(row.gaze)
         if gaze is None and row.zone:
-            if row.zone not in self.cabin.kinds:
-                known = ", ".join(self.cabin.kinds)
-                raise InputError(f"the zone '{row.zone}' is not one of the cabin's: {known}")
             zone, centre = row.zone, self.cabin.centres.get(row.zone)
             gaze = Direction(direction(*centre), _ZONE_CENTRE_SIGMA_DEG) if centre else None
         if eyes is Eyes.CLOSED:

@@ -1,6 +1,6 @@
 """Gaze and lids from the mesh's geometry: an iris on a sphere, and the gap between the lids.
 
-The lengths here are least-squares fits to the simulator's renders. They describe what the mesh
+The lengths here are fitted to the simulator's renders. They describe what the mesh
 reports, which is not quite anatomy.
 """
 
@@ -18,7 +18,10 @@ from dms_perception import landmarks as points
 from dms_perception.face_shape import FaceShape
 
 _ORBIT_M = 0.0097
-_ORBIT_CENTRE_M = np.array([-0.0065, 0.0, 0.0018])  # from between the eye's corners, head frame
+# The sphere's centre lies above and behind the eye's corners. The mesh under-reads nods, so the
+# depth differs for sideways and vertical turns: each makes the gaze follow the head one to one.
+_CENTRE_ABOVE_M = 0.0018
+_CENTRE_BEHIND_M = np.array([0.0058, 0.0097, 0.0])
 # The mesh leaves shut lids apart, and opens them too little.
 _SHUT_READING_M, _GAP_GAIN = 0.002, 1.65
 _IRIS_SHOWS_M = 0.002  # The least gap through which an iris can be seen.
@@ -80,7 +83,8 @@ def read_eyes(shape: FaceShape, landmarks: Array, crops: Array) -> EyeReading | 
         return EyeReading(lid_gap, None)
 
     corners = (shape.points[points.OUTER_CORNERS] + shape.points[points.INNER_CORNERS]) / 2
-    offsets = shape.points[points.IRISES].mean(1) - corners - shape.axes @ _ORBIT_CENTRE_M
+    centres = corners + _CENTRE_ABOVE_M * shape.axes[:, 2] - _CENTRE_BEHIND_M * shape.axes[:, 0]
+    offsets = shape.points[points.IRISES].mean(1) - centres
     right, down, _ = (weights @ offsets / (weights.sum() * _ORBIT_M)).tolist()
     vector = unit(np.array([right, down, -math.sqrt(max(0.02, 1 - right**2 - down**2))]))
     # Near the sphere's rim, a small shift of the iris is a large turn.

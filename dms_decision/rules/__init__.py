@@ -1,0 +1,1 @@
+"""Rules detect. Each reads the same situation and lists what it finds; none warns the driver."""

@@ -1,0 +1,108 @@
+"""Opens any recorded input, and joins it with its vehicle and signs tables."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from dataclasses import replace
+from pathlib import Path
+from typing import Collection, Iterator
+
+from dms_core.errors import InputError
+from dms_core.measurements import CabinGaze, Frame
+from dms_core.settings import ReplaySettings, Settings
+from dms_core.stamps import Order, StampOrder, to_seconds
+from dms_core.vehicle import KMH, RoadSigns, VehicleState
+from dms_io.drive_tables import open_gaze_table, read_signs_table, read_vehicle_table
+from dms_io.optics import Optics
+from dms_io.pictures import open_folder
+from dms_io.recording import Recording, Sample, stamp_order
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_BAG_SUFFIXES = (".db3", ".mcap")
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in _TABLE_SUFFIXES
+
+
+def is_bag(path: Path) -> bool:
+    files = list(path.iterdir()) if path.is_dir() else [path]
+    return any(file.suffix in _BAG_SUFFIXES or file.name == "metadata.yaml" for file in files)
+
+
+def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ()) -> Recording:
+    """`zone_names` are those that a gaze table may use."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(f"{path}: the file is empty")
+    replay, optics = settings.replay, Optics(settings.camera)
+    tables = _read_tables(replay)
+    # rosbags and PyAV are slow to import, so each is loaded only for its own kind of input.
+    if is_bag(path):
+        from dms_io.bag_reader import open_bag
+
+        recording = open_bag(path, replay.image_topic, optics)
+    elif path.is_dir():
+        recording = open_folder(path, replay.folder_fps, optics)
+    elif is_table(path):
+        recording = open_gaze_table(path, zone_names)
+    else:
+        from dms_io.video import open_video
+
+        recording = open_video(path, optics)
+    samples = _joined(path, _in_time(path, recording.samples), tables, replay)
+    return replace(recording, samples=samples)
+
+
+def _read_tables(replay: ReplaySettings) -> list[Sample]:
+    if replay.vehicle_csv and replay.speed_kmh is not None:
+        raise InputError("give a vehicle table or a constant speed, not both")
+    samples: list[Sample] = []
+    if replay.vehicle_csv:
+        samples += read_vehicle_table(Path(replay.vehicle_csv).expanduser())
+    if replay.signs_csv:
+        samples += read_signs_table(Path(replay.signs_csv).expanduser())
+    return sorted(samples, key=stamp_order)
+
+
+def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
+    """Drops frames that repeat a stamp or slightly precede one."""
+    order, first_ns = StampOrder(), None
+    for sample in samples:
+        if isinstance(sample, Frame):
+            first_ns = sample.stamp_ns if first_ns is None else first_ns
+            reached_s = to_seconds((order.latest_ns or first_ns) - first_ns)
+            place = order.place(sample.stamp_ns)
+            if place is Order.REWIND:
+                raise InputError(f"{path}: the stamps jump back in time after {reached_s:.1f} s")
+            if place is Order.REPEAT:
+                continue
+        yield sample
+
+
+def _joined(
+    path: Path, samples: Iterator[Sample], tables: list[Sample], replay: ReplaySettings
+) -> Iterator[Sample]:
+    """What the user gives replaces the same kind of sample in the recording."""
+    replaced = (
+        *((VehicleState,) if replay.vehicle_csv or replay.speed_kmh is not None else ()),
+        *((RoadSigns,) if replay.signs_csv else ()),
+    )
+    kept = (sample for sample in samples if not isinstance(sample, replaced))
+    leading = []
+    for first in kept:
+        leading.append(first)
+        if isinstance(first, (Frame, CabinGaze)):
+            break
+    else:
+        raise InputError(f"{path}: there are no frames or rows in it")
+    merged: Iterator[Sample] = itertools.chain(leading, kept)
+    if tables:
+        shifted = (replace(row, stamp_ns=row.stamp_ns + first.stamp_ns) for row in tables)
+        merged = iter(heapq.merge(merged, shifted, key=stamp_order))
+    for sample in merged:
+        if replay.speed_kmh is not None and isinstance(sample, (Frame, CabinGaze)):
+            yield VehicleState(sample.stamp_ns, replay.speed_kmh * KMH)
+        yield sample

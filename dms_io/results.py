@@ -1,0 +1,131 @@
+"""The result files of a drive: frames.csv, events.csv and summary.json."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any, Iterable, Sequence
+
+from dms_core.geometry import yaw_pitch, yaw_pitch_roll
+from dms_core.judgements import Attention, Decision, Event, Level, label
+from dms_core.measurements import Sighting
+from dms_core.resources import written_atomically
+from dms_core.stamps import step_ns, to_seconds
+from dms_core.vehicle import KMH
+
+FORMAT_VERSION = 1
+RESULT_FILES = ("frames.csv", "events.csv", "summary.json")
+MEASURE_COLUMNS = (
+    *("face", "head_yaw_deg", "head_pitch_deg", "head_roll_deg"),
+    *("gaze_yaw_deg", "gaze_pitch_deg", "gaze_sigma_deg", "eye_openness"),
+)
+_FRAME_COLUMNS = (
+    *("t", "stamp_ns", "speed_kmh", *MEASURE_COLUMNS, "zone", "readiness", "takeover_time_s"),
+    *("mouth_opening", "calibrated", "warning", "readiness_reasons"),
+)
+_EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
+
+
+def cell(value: float | None, decimals: int = 2) -> str:
+    return "" if value is None else f"{value:.{decimals}f}"
+
+
+def measure_cells(attention: Attention) -> list[str]:
+    head, gaze, openness = attention.head, attention.gaze, attention.eye_openness
+    angles: tuple[float | None, ...] = yaw_pitch_roll(head.axes) if head else (None,) * 3
+    angles += (*yaw_pitch(gaze.vector), gaze.sigma_deg) if gaze else (None,) * 3
+    face = str(int(attention.sighting is Sighting.DRIVER))
+    return [face, *map(cell, angles), cell(openness.value if openness else None, 3)]
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with written_atomically(path) as partial, partial.open("w", 1 << 16, "utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(rows)
+
+
+class Results:
+    """Rows go to the disk as they come, so that they outlast whatever stops the analysis."""
+
+    def __init__(self, folder: Path, first_ns: int) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in RESULT_FILES:  # A run that is killed must not leave an older run's files.
+            (folder / name).unlink(missing_ok=True)
+        self._folder, self._first_ns = folder, first_ns
+        self._file = (folder / "frames.csv").open("w", encoding="utf-8", newline="")
+        self._rows = csv.writer(self._file, lineterminator="\n")
+        self._rows.writerow(_FRAME_COLUMNS)
+        self._events: dict[int, Event] = {}
+        self._time_ns: dict[str, Counter[str]] = {"zone": Counter(), "readiness": Counter()}
+        self._assumed_ns = self._blinks = self._frame_ns = 0
+        self.frames = self.faces = 0
+        self.last_ns = first_ns
+
+    def _t(self, stamp_ns: int, decimals: int = 3) -> str:
+        return cell(to_seconds(stamp_ns - self._first_ns), decimals)
+
+    def add_events(self, events: Iterable[Event]) -> None:
+        self._events.update((event.id, event) for event in events)
+
+    def add_frame(self, decision: Decision) -> None:
+        driver, readiness = decision.driver, decision.readiness
+        attention, mouth = driver.attention, driver.attention.mouth_opening
+        self._rows.writerow(
+            (
+                self._t(decision.stamp_ns, 4),
+                decision.stamp_ns,
+                cell(None if driver.speed_assumed else driver.speed_mps / KMH),
+                *measure_cells(attention),
+                attention.zone,
+                label(readiness.state),
+                cell(readiness.takeover_time_s),
+                cell(mouth.value if mouth else None, 3),
+                int(attention.calibrated),
+                label(decision.warning.type) if decision.warning.type else "",
+                " ".join(map(label, readiness.reasons)),
+            )
+        )
+        self._frame_ns = step_ns(self.last_ns, decision.stamp_ns)
+        self._time_ns["zone"][attention.zone] += self._frame_ns
+        self._time_ns["readiness"][label(readiness.state)] += self._frame_ns
+        self._assumed_ns += self._frame_ns * driver.speed_assumed
+        self.frames += 1
+        self.faces += attention.sighting is Sighting.DRIVER
+        self._blinks, self.last_ns = driver.blinks, decision.stamp_ns
+
+    def event_rows(self) -> list[tuple[str, ...]]:
+        return [
+            (
+                *(self._t(at_ns) for at_ns in (e.onset_ns, e.start_ns, e.end_ns or self.last_ns)),
+                *(label(e.type), label(e.level), e.detail),
+            )
+            for e in self._events.values()
+        ]
+
+    def close(self, source: Path, problem: str | None) -> dict[str, Any]:
+        """Writes the other two files, and returns the summary."""
+        self._file.close()
+        write_csv(self._folder / "events.csv", _EVENT_COLUMNS, self.event_rows())
+        events = self._events.values()
+        summary = {
+            "format_version": FORMAT_VERSION,
+            "input": source.name,
+            "problem": problem,
+            "duration_s": round(to_seconds(self.last_ns - self._first_ns + self._frame_ns), 3),
+            "frames": self.frames,
+            "frames_with_face": self.faces,
+            "blinks": self._blinks,
+            "speed_assumed_s": round(to_seconds(self._assumed_ns), 3),
+            "alarms": sum(event.level >= Level.WARNING for event in events),
+            "events": dict(Counter(label(event.type) for event in events)),
+            **{
+                f"{name}_s": {key: round(to_seconds(ns), 3) for key, ns in times.most_common()}
+                for name, times in self._time_ns.items()
+            },
+        }
+        with written_atomically(self._folder / "summary.json") as partial:
+            partial.write_text(json.dumps(summary, indent=2) + "\n")
+        return summary

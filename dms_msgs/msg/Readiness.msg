@@ -1,0 +1,22 @@
+# Whether the driver can take over. Published for every image, and at 10 Hz without images.
+uint8 UNKNOWN=0    # There is no evidence. Treat it as not ready.
+uint8 NOT_READY=1  # There is evidence against.
+uint8 READY=2      # Calibrated, eyes open and lately on the road, and no alarm.
+
+uint8 REASON_NO_INPUT=1          # The images have stopped.
+uint8 REASON_NO_DRIVER=2         # The driver's face is not in view.
+uint8 REASON_AMBIGUOUS_DRIVER=3  # Two faces could each be the driver.
+uint8 REASON_EYES_HIDDEN=4       # The face is in view, but not the eyes.
+uint8 REASON_NOT_CALIBRATED=5    # Straight ahead is not known yet.
+uint8 REASON_GAZE_UNKNOWN=6      # The gaze has not lately been seen on the road.
+uint8 REASON_EYES_CLOSED=7       # For longer than a blink.
+uint8 REASON_LOOKING_AWAY=8      # For longer than a glance.
+uint8 REASON_ALARM=9             # An alarm is sounding.
+uint8 REASON_RECOVERING=10       # Attentive again, but not yet for long enough.
+
+std_msgs/Header header                 # The image's stamp, carried forward when there is none.
+uint8 state                            # UNKNOWN, NOT_READY or READY.
+uint8[] reasons                        # REASON constants; empty when READY.
+bool takeover_time_valid               # False when the driver cannot be seen.
+float32 takeover_time                  # Expected seconds to take over: a population mean, not a bound.
+builtin_interfaces/Duration valid_for  # Once this has passed since the stamp, treat the state as UNKNOWN.

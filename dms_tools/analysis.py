@@ -1,0 +1,99 @@
+"""Analyses one recorded drive into a folder of results."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable, Iterator, Sequence
+
+from dms_core.errors import InputError
+from dms_core.settings import Settings
+from dms_io.drawing import annotate
+from dms_io.inputs import open_input
+from dms_io.results import RESULT_FILES, Results
+from dms_tools.chain import Chain, Step
+
+VIDEO_NAME = "annotated.mp4"
+# Told how many frames are done, and of about how many.
+Progress = Callable[[int, "int | None"], None]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    folder: Path
+    summary: dict[str, Any]  # Its `problem` is set if the input was faceless or broke off.
+    events: list[tuple[str, ...]]  # The rows of events.csv.
+
+
+def output_folders(inputs: Sequence[Path], out: Path) -> list[Path]:
+    """One input writes into `out`; several write below it, and never share a folder."""
+    if len(inputs) == 1:
+        return [out]
+    paths = [Path(os.path.abspath(path)) for path in inputs]
+    parent = os.path.commonpath([path.parent for path in paths])
+    if len(set(paths)) < len(paths):
+        raise InputError(f"{max(paths, key=paths.count)} is given twice")
+    names = [path.relative_to(parent) for path in paths]
+    stems = [n if p.is_dir() else n.with_suffix("") for n, p in zip(names, paths)]
+    while len(set(stems)) < len(stems):  # a.mp4 and a.avi keep their suffixes.
+        stems = [name if stems.count(stem) > 1 else stem for name, stem in zip(names, stems)]
+    return [out / stem for stem in stems]
+
+
+def _protect_inputs(source: Path, folder: Path, settings: Settings) -> None:
+    outputs = {(folder / name).resolve() for name in (*RESULT_FILES, VIDEO_NAME)}
+    for path in (source, settings.replay.vehicle_csv, settings.replay.signs_csv):
+        if Path(path).resolve() in outputs:
+            raise InputError(f"the results would overwrite {path}; choose another --out")
+
+
+def analyze(
+    source: Path,
+    folder: Path,
+    settings: Settings,
+    video: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Analysis:
+    """Raises InputError, and leaves `folder` as it was, if not one frame can be analysed."""
+    _protect_inputs(source, folder, settings)
+    chain = Chain(settings)
+    recording = open_input(source, settings, chain.zone.cabin.kinds)
+    if video and not recording.has_images:
+        raise InputError(f"{source}: a gaze table has no pictures for --video")
+    steps = chain.run(recording.samples)
+    first = next(steps)
+    results = Results(folder, first.decision.stamp_ns)
+    problem: str | None = "the analysis was interrupted"
+    try:
+        for _ in _record(itertools.chain([first], steps), results, folder if video else None):
+            progress(results.frames, recording.frame_count)
+        problem = None
+        if recording.has_images and not results.faces:
+            why = chain.face.choice.why_not
+            problem = f"{source}: no driver was found in any of its {results.frames} frames: {why}"
+    except InputError as error:
+        problem = str(error)
+    finally:
+        results.add_events(chain.finish())
+        summary = results.close(source, problem)
+    return Analysis(folder, summary, results.event_rows())
+
+
+def _record(steps: Iterator[Step], results: Results, video_folder: Path | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        writer = None
+        if video_folder:
+            from dms_io.video import VideoWriter
+
+            writer = stack.enter_context(closing(VideoWriter(video_folder / VIDEO_NAME)))
+        for step in steps:
+            results.add_events(step.decision.events)
+            if step.is_frame:
+                results.add_frame(step.decision)
+            if writer and step.seen:
+                frame, face, gaze = step.seen
+                writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, step.decision))
+            yield

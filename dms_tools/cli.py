@@ -1,0 +1,225 @@
+"""The `dms` command. Each subcommand imports what it needs, so that `--help` stays quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, List, Optional, Sequence
+
+import typer
+from typing_extensions import Annotated
+
+from dms_core.errors import InputError
+
+if TYPE_CHECKING:
+    from dms_core.settings import Settings
+
+app = typer.Typer(
+    help="A driver monitor: gaze zones, distraction, sleep, missed signs and takeover readiness.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+
+
+def _file(text: str, metavar: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, show_default=False)
+
+
+Config = Annotated[Optional[Path], _file("A settings file, like config/dms.yaml.", "YAML")]
+Vehicle = Annotated[Optional[Path], _file("The car's speed over time.", "CSV")]
+Signs = Annotated[Optional[Path], _file("The road signs in sight over time.", "CSV")]
+CameraInfo = Annotated[Optional[Path], _file("A ROS camera calibration.", "YAML")]
+Speed = Annotated[Optional[float], _file("A constant speed, in place of --vehicle.", "KMH")]
+OutFolder = Annotated[Path, typer.Option(help="The folder to write into.", metavar="DIR")]
+Assignments = Annotated[
+    Optional[List[str]],
+    typer.Option("--set", help="Change one setting; may be repeated.", metavar="KEY=VALUE"),
+]
+_OPTION_SETTINGS = {
+    "source": "camera.source",
+    "camera_info": "camera.info_file",
+    "vehicle": "replay.vehicle_csv",
+    "signs": "replay.signs_csv",
+    "speed": "replay.speed_kmh",
+    "folder": "models.folder",
+}
+
+
+def _settings(config: Optional[Path], assignments: Optional[List[str]], **given: Any) -> "Settings":
+    from dms_core.configuration import load_settings
+    from dms_tools.terminal import show_log
+
+    show_log()
+    overrides = {_OPTION_SETTINGS[name]: str(v) for name, v in given.items() if v is not None}
+    return load_settings(config, assignments or (), overrides)
+
+
+def _analyze(inputs: Sequence[Path], out: Path, settings: "Settings", video: bool) -> None:
+    from dms_tools import analysis, terminal
+
+    failed = False
+    for source, folder in zip(inputs, analysis.output_folders(inputs, out)):
+        try:
+            with terminal.progress_bar(source.name) as progress:
+                result = analysis.analyze(source, folder, settings, video, progress)
+            if result.summary["problem"]:
+                kept = f"results for {result.summary['duration_s']:.1f} s are in {folder}"
+                raise InputError(f"{result.summary['problem']} ({kept})")
+            terminal.show_analysis(result)
+        except InputError as error:
+            terminal.complain(error)
+            failed = True
+    if failed:
+        raise typer.Exit(_BAD_INPUT)
+
+
+@app.command()
+def demo(
+    out: OutFolder = Path("dms_demo"),
+    video: Annotated[bool, typer.Option(help="Write annotated.mp4 too.")] = True,
+    assignments: Assignments = None,
+) -> None:
+    """Analyse the embedded sample drive."""
+    from dms_core.resources import resource
+
+    sample = resource("dms_sim/sample/video.mp4")
+    tables = {name: sample.with_name(f"{name}.csv") for name in ("vehicle", "signs")}
+    _analyze([sample], out, _settings(None, assignments, **tables), video)
+
+
+@app.command()
+def analyze(
+    inputs: Annotated[List[Path], typer.Argument(metavar="INPUT...", show_default=False)],
+    out: OutFolder,
+    vehicle: Vehicle = None,
+    speed: Speed = None,
+    signs: Signs = None,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    video: Annotated[bool, typer.Option("--video", help="Write annotated.mp4 too.")] = False,
+) -> None:
+    """Analyse videos, folders of frames, ROS 2 bags or gaze tables."""
+    given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
+    _analyze(inputs, out, _settings(config, assignments, **given), video)
+
+
+@app.command()
+def estimate(
+    inputs: Annotated[List[Path], typer.Argument(metavar="IMAGE|DIR...", show_default=False)],
+    out: Annotated[Path, _file("The table to write.", "CSV")],
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Measure head pose, gaze and lids in single pictures."""
+    settings = _settings(config, assignments, camera_info=camera_info)
+    from dms_tools import estimation, terminal
+
+    with terminal.progress_bar("pictures") as progress:
+        totals = estimation.estimate(inputs, out, settings, progress)
+    if totals.faces:
+        terminal.out.print(f"A face in {totals.faces} of {totals.pictures} pictures: {out}")
+    if totals.problems:
+        more = len(totals.problems) - 1
+        raise InputError(totals.problems[0] + (f" (and {more} more were skipped)" if more else ""))
+    if not totals.faces:
+        raise InputError(f"no face was found in any of the {totals.pictures} rows of {out}")
+
+
+@app.command()
+def run(
+    source: Annotated[
+        Optional[str],
+        typer.Argument(
+            metavar="[INPUT]",
+            help="A device, GStreamer pipeline, URL, video, folder or bag [default: camera.source]",
+            show_default=False,
+        ),
+    ] = None,
+    vehicle: Vehicle = None,
+    speed: Speed = None,
+    signs: Signs = None,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    namespace: Annotated[str, typer.Option(help="The nodes' namespace.")] = "dms",
+) -> None:
+    """Run all ROS 2 nodes in one process, and print warnings and readiness."""
+    given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
+    settings = _settings(config, assignments, source=source, **given)
+    from dms_tools import terminal
+
+    try:
+        from dms_ros.together import run_together
+    except ImportError as error:
+        raise InputError(
+            f"'dms run' needs ROS 2 and dms_msgs, but {sys.executable} cannot import "
+            f"{error.name}; source your workspace, or use 'dms analyze'"
+        ) from error
+    run_together(settings, namespace, terminal.out.print)
+
+
+@app.command()
+def simulate(
+    script: Annotated[
+        Optional[Path],
+        typer.Argument(help="The script [default: the sample drive's]", show_default=False),
+    ] = None,
+    out: OutFolder = Path("dms_simulation"),
+    bag: Annotated[bool, typer.Option("--bag", help="Write a ROS 2 bag, not a video.")] = False,
+    assignments: Assignments = None,
+) -> None:
+    """Render a scripted drive, with its exact truth."""
+    settings = _settings(None, assignments)
+    from dms_core.resources import resource
+    from dms_tools import simulation, terminal
+
+    script = script or resource("dms_sim/sample/script.yaml")
+    with terminal.progress_bar(script.name) as progress:
+        simulation.write_simulation(script, out, settings, bag, progress)
+    terminal.out.print(f"The drive is in {out}")
+
+
+@app.command()
+def models(
+    folder: Annotated[
+        Optional[Path],
+        typer.Argument(help="Where to keep them [default: your cache]", show_default=False),
+    ] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Fetch, check and convert the face models ahead of time."""
+    settings = _settings(config, assignments, folder=folder)
+    from dms_perception.model_store import load_models, model_folder
+    from dms_tools import terminal
+
+    place = model_folder(settings.models)
+    load_models(place)
+    terminal.out.print(f"The face models are ready in {place}")
+
+
+def main(arguments: Optional[Sequence[str]] = None) -> int:
+    # The arrays are tiny, and the libraries' own complaints would repeat our one line.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        return app(arguments, prog_name="dms", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return _INTERRUPTED
+    except InputError as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # Typer does not export its usage error.
+            raise
+        problem = " ".join(error.format_message().split())
+    print(f"dms: {problem}", file=sys.stderr)
+    return _BAD_INPUT

@@ -1,0 +1,100 @@
+"""Renders a script into a drive on disk, with its truth."""
+
+from __future__ import annotations
+
+import itertools
+from contextlib import closing
+from pathlib import Path
+from typing import Iterator
+
+import yaml
+
+from dms_core.geometry import yaw_pitch
+from dms_core.judgements import label
+from dms_core.measurements import CameraModel
+from dms_core.settings import Settings
+from dms_core.stamps import to_seconds
+from dms_core.vehicle import KMH
+from dms_decision.cabin import Cabin, load_cabin
+from dms_io.bag_writer import BagWriter
+from dms_io.results import cell, write_csv
+from dms_io.video import VideoWriter
+from dms_sim.behaviour import Moment, check_targets
+from dms_sim.drive import camera_of, simulate
+from dms_sim.script import read_script
+from dms_tools.analysis import Progress
+
+_TRUTH_COLUMNS = (
+    *("t", "gaze_yaw_deg", "gaze_pitch_deg", "head_yaw_deg", "head_pitch_deg", "head_roll_deg"),
+    *("eye_openness", "zone", "face"),
+)
+_SIGN_COLUMNS = ("t", "id", "type", "speed_limit_kmh", "x_m", "y_m", "z_m")
+_CRF = 20
+
+
+def write_simulation(
+    script_file: Path, folder: Path, settings: Settings, as_bag: bool, progress: Progress
+) -> None:
+    script = read_script(script_file)
+    driver = settings.driver.model_copy(update={"side": script.side})
+    cabin = load_cabin(settings.model_copy(update={"driver": driver}))
+    check_targets(script, cabin.centres)
+    drive = simulate(script, cabin.centres)
+    first = next(drive)  # Fails here, before anything is written, if there is no OpenGL.
+    folder.mkdir(parents=True, exist_ok=True)
+    moments = []
+    frame_id = settings.camera.frame_id
+    writer = BagWriter(folder / "bag", frame_id) if as_bag else VideoWriter(folder / "video.mp4", _CRF)
+    with closing(writer):
+        for frame, moment in itertools.chain([first], drive):
+            if isinstance(writer, BagWriter):
+                for sample in (moment.vehicle, moment.signs, frame):
+                    writer.write(sample)
+            else:
+                writer.write(frame.stamp_ns, frame.image)
+            moments.append(moment)
+            progress(len(moments), script.frame_count)
+    write_csv(folder / "truth.csv", _TRUTH_COLUMNS, (_truth(moment, cabin) for moment in moments))
+    if not as_bag:
+        speeds = ((_t(m), cell((m.vehicle.speed_mps or 0) / KMH, 1)) for m in moments)
+        write_csv(folder / "vehicle.csv", ("t", "speed_kmh"), speeds)
+        write_csv(folder / "signs.csv", _SIGN_COLUMNS, _sign_rows(moments))
+        (folder / "camera.yaml").write_text(_calibration(camera_of(script)))
+
+
+def _t(moment: Moment) -> str:
+    return cell(to_seconds(moment.stamp_ns), 4)
+
+
+def _truth(moment: Moment, cabin: Cabin) -> list[str]:
+    if moment.hidden:
+        return [_t(moment), *[""] * (len(_TRUTH_COLUMNS) - 2), "0"]
+    pose = moment.pose
+    gaze = yaw_pitch(pose.gaze)
+    numbers = map(cell, (*gaze, *pose.head_deg, pose.openness))
+    return [_t(moment), *numbers, cabin.zone_at(*gaze) if pose.openness > 0.2 else "", "1"]
+
+
+def _sign_rows(moments: list[Moment]) -> Iterator[list[str]]:
+    for moment in moments:
+        for sign in moment.signs.signs:
+            limit = cell(sign.speed_limit_mps and sign.speed_limit_mps / KMH, 1)
+            yield [_t(moment), sign.id, label(sign.type), limit, *map(cell, sign.position)]
+
+
+def _calibration(camera: CameraModel) -> str:
+    def matrix(rows: int, *data: float) -> dict[str, object]:
+        return {"rows": rows, "cols": len(data) // rows, "data": [round(v, 4) for v in data]}
+
+    fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
+    document = {
+        "image_width": camera.width,
+        "image_height": camera.height,
+        "camera_name": "simulated",
+        "camera_matrix": matrix(3, fx, 0, cx, 0, fy, cy, 0, 0, 1),
+        "distortion_model": "plumb_bob",
+        "distortion_coefficients": matrix(1, 0, 0, 0, 0, 0),
+        "rectification_matrix": matrix(3, 1, 0, 0, 0, 1, 0, 0, 0, 1),
+        "projection_matrix": matrix(3, fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0),
+    }
+    return yaml.safe_dump(document, sort_keys=False, default_flow_style=None)

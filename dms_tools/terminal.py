@@ -1,0 +1,76 @@
+"""What the `dms` command shows. Users' text is never read as markup."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Iterator
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as ProgressBar
+
+if TYPE_CHECKING:
+    from dms_tools.analysis import Analysis, Progress
+
+_LISTED_EVENTS = 15
+_LEVEL_STYLES = {"info": "cyan", "warning": "yellow", "urgent": "bold red"}
+
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def complain(problem: object) -> None:
+    err.print(f"dms: {problem}", style="red")
+
+
+class _EachOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() not in self._shown:
+            self._shown.add(record.getMessage())
+            err.print(record.getMessage(), style="dim")
+
+
+def show_log() -> None:
+    log = logging.getLogger("dms")
+    log.setLevel(logging.INFO)
+    log.handlers = [_EachOnce()]
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    name = TextColumn("{task.description}", markup=False)
+    columns = (name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with ProgressBar(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _shares(seconds: dict[str, float]) -> str:
+    total = sum(seconds.values()) or 1.0
+    shown = [(name, part / total) for name, part in seconds.items() if part / total >= 0.005]
+    return ", ".join(f"{name} {share:.0%}" for name, share in shown)
+
+
+def show_analysis(analysis: Analysis) -> None:
+    summary = analysis.summary
+    out.print(
+        f"{summary['input']}: {summary['duration_s']:.1f} s, {summary['frames']} frames, "
+        f"driver seen in {summary['frames_with_face'] / summary['frames']:.0%}",
+        style="bold",
+    )
+    out.print(f"  Zones:     {_shares(summary['zone_s'])}")
+    out.print(f"  Readiness: {_shares(summary['readiness_s'])}")
+    if summary["speed_assumed_s"]:
+        out.print(f"  Speed:     assumed for {summary['speed_assumed_s']:.1f} s, as none was fresh")
+    out.print(f"  Alarms:    {summary['alarms']}")
+    told = [row for row in analysis.events if row[4] != "log"]
+    for _, start, _, kind, level, detail in told[:_LISTED_EVENTS]:
+        out.print(f"  {float(start):7.1f} s  {level:<8}{kind:<18}{detail}", style=_LEVEL_STYLES[level])
+    if len(told) > _LISTED_EVENTS:
+        out.print(f"  ... and {len(told) - _LISTED_EVENTS} more in events.csv")
+    out.print(f"  Results:   {analysis.folder}")

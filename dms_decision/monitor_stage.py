@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dms_core.judgements import Attention, Decision, DriverState, Event, Level, Readiness
-from dms_core.settings import Settings
+from dms_core.settings import DegradedSettings, Settings
 from dms_core.stamps import Order, StampOrder, to_ns
 from dms_core.vehicle import RoadSigns, VehicleState
 from dms_decision.arbiter import Arbiter
@@ -21,6 +21,7 @@ SILENCE_NS = to_ns(VALID_FOR_S) - TICK_NS
 # A pause shorter than this may be a slow replay, whose frames will go on from the last stamp. It
 # lapses readiness, but the rules do not hear of it.
 _OUTAGE_NS = to_ns(2.0)
+_START_UP_S = 10.0
 
 
 class MonitorStage:
@@ -32,10 +33,12 @@ class MonitorStage:
         self._arbiter = Arbiter(settings)
         self._motion = self._vehicle.motion_at(0)
         self._start_over()
+        # Until the first frame there is only its absence to report, and starting up takes time.
+        self._rules: list[Rule] = [Degraded(DegradedSettings(after_s=_START_UP_S))]
 
     def _start_over(self) -> None:
         settings = self._settings
-        self._rules: list[Rule] = [
+        self._rules = [
             EyeClosure(settings.sleep),
             LongDistraction(settings.distraction),
             RoadCenter(settings.road_center),
@@ -59,8 +62,7 @@ class MonitorStage:
             return None
         events: tuple[Event, ...] = ()
         if previous_ns is None or order is Order.REWIND:
-            # Before the first frame, too, ticks may have run on another clock than the stamps'.
-            events = self.finish(previous_ns or 0)
+            events = self.stop(previous_ns or 0).events
             self._start_over()
         events += self._run_rules(attention.stamp_ns, attention)
 
@@ -79,17 +81,21 @@ class MonitorStage:
         events = self._run_rules(stamp_ns, None) if silence_ns >= _OUTAGE_NS else ()
         return self._decision(Attention(stamp_ns), self._readiness.lapsed(self._alarm), events)
 
-    def finish(self, stamp_ns: int) -> tuple[Event, ...]:
-        """Ends every event that is still open."""
-        return self._arbiter.step(stamp_ns, (), self._motion)
+    def stop(self, stamp_ns: int) -> Decision:
+        """The monitor's last word: every open event ends, and readiness is unknown."""
+        events = self._arbiter.step(stamp_ns, (), self._motion)
+        return self._decision(Attention(stamp_ns), self._readiness.lapsed(alarm=False), events)
 
     @property
     def _alarm(self) -> bool:
         return self._arbiter.warning.level >= Level.WARNING
 
     def _run_rules(self, stamp_ns: int, attention: Attention | None) -> tuple[Event, ...]:
-        self._motion = self._vehicle.motion_at(stamp_ns)
-        now = Situation(stamp_ns, attention, self._motion, self._signs.take_until(stamp_ns))
+        signs = []
+        if self._order.latest_ns is not None:  # Earlier ticks may be on another clock than theirs.
+            self._motion = self._vehicle.motion_at(stamp_ns)
+            signs = self._signs.take_until(stamp_ns)
+        now = Situation(stamp_ns, attention, self._motion, signs)
         findings = [finding for rule in self._rules for finding in rule.step(now)]
         return self._arbiter.step(stamp_ns, findings, self._motion)
 

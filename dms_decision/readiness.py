@@ -41,7 +41,8 @@ class ReadinessJudge:
         missing = self._evidence_missing(attention)
         if against:
             self._owed_ns, self._recovering = to_ns(self._settings.recovery_s), True
-            return _readiness(ReadinessState.NOT_READY, against + missing)
+            also = tuple(reason for reason in missing if reason is not Reason.GAZE_UNKNOWN)
+            return _readiness(ReadinessState.NOT_READY, against + also)
         if missing:
             self._owed_ns = max(self._owed_ns, _CONFIRMATION_NS)
             return _readiness(ReadinessState.UNKNOWN, missing)

@@ -56,7 +56,7 @@ class Chain:
                 yield from self._frame(sample)
 
     def finish(self) -> tuple[Event, ...]:
-        return self._monitor.finish(self._last_ns or 0)
+        return self._monitor.stop(self._last_ns or 0).events
 
     def _frame(self, sample: Frame | CabinGaze) -> Iterator[Step]:
         seen = None

@@ -1,6 +1,5 @@
 """The `dms` command. Each subcommand imports what it needs, so that `--help` stays quick."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, List, Optional, Sequence
@@ -9,6 +8,7 @@ import typer
 from typing_extensions import Annotated
 
 from dms_core.errors import InputError
+from dms_core.process import prepare_libraries
 
 if TYPE_CHECKING:
     from dms_core.settings import Settings
@@ -204,10 +204,7 @@ def models(
 
 
 def main(arguments: Optional[Sequence[str]] = None) -> int:
-    # The arrays are tiny, and the libraries' own complaints would repeat our one line.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    prepare_libraries()
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         return app(arguments, prog_name="dms", standalone_mode=False) or 0

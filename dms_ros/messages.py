@@ -1,0 +1,31 @@
+"""Builds rclpy's messages for the encoder."""
+
+from __future__ import annotations
+
+import array
+import importlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+
+@lru_cache(maxsize=None)
+def message_type(kind: str) -> Any:
+    """The class of a type such as "std_msgs/Header"."""
+    package, name = kind.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), name)
+
+
+def _field(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    # rclpy takes an array.array whole, and anything else element by element: 400 times slower.
+    packed = array.array(value.dtype.char)
+    packed.frombytes(np.ascontiguousarray(value).view(np.uint8).data)
+    return packed
+
+
+def make_message(kind: str, /, **fields: Any) -> Any:
+    """A `MessageFactory`."""
+    return message_type(kind)(**{name: _field(value) for name, value in fields.items()})

@@ -1,0 +1,74 @@
+"""Starts nodes, spins them until a signal or their end, and shuts down cleanly."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import threading
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any, Iterator, Sequence
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+if TYPE_CHECKING:
+    from dms_ros.stage_node import StageNode
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_POLL_S = 0.2
+
+
+class _ToRos(logging.Handler):
+    """The stages know nothing of ROS, and log through Python."""
+
+    def __init__(self, node: StageNode) -> None:
+        super().__init__()
+        self._logger = node.get_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            self._logger.warning(record.getMessage())
+        else:
+            self._logger.info(record.getMessage())
+
+
+def log_through(node: StageNode) -> None:
+    log = logging.getLogger("dms")
+    log.setLevel(logging.INFO)
+    log.handlers = [_ToRos(node)]
+
+
+@contextmanager
+def ros_session(arguments: Sequence[str]) -> Iterator[threading.Event]:
+    """Yields an event that Ctrl-C or SIGTERM sets."""
+    stop = threading.Event()
+
+    def on_signal(*_: Any) -> None:
+        for number in _SIGNALS:  # Under launch, each node gets Ctrl-C twice.
+            signal.signal(number, signal.SIG_IGN)
+        stop.set()
+
+    for number in _SIGNALS:
+        signal.signal(number, on_signal)
+    rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield stop
+    finally:
+        rclpy.try_shutdown()
+
+
+def spin(nodes: Sequence[StageNode], stop: threading.Event) -> None:
+    """Raises what made a node fail."""
+    executor = SingleThreadedExecutor()
+    with ExitStack() as cleanup:
+        for node in nodes:
+            cleanup.callback(node.destroy_node)
+            cleanup.callback(node.while_active.close)
+            node.start()
+            executor.add_node(node)
+        while not stop.is_set() and not any(node.finished or node.failure for node in nodes):
+            executor.spin_once(timeout_sec=_POLL_S)
+    for node in nodes:
+        if node.failure:
+            raise node.failure

@@ -23,7 +23,7 @@
       image_topic: ""
       # Frame rate of pictures not named by their stamps
       folder_fps: 30.0
-      # How fast the camera node plays a recording
+      # How fast the camera node plays a recording, at most
       rate: 1.0
 
     models:
@@ -36,7 +36,7 @@
       # Where the driver's face can be: [left, top, right, bottom], each 0 to 1
       # seat_region: [0.4, 0.0, 1.0, 1.0]
       # A face further from the camera is a passenger
-      max_distance_m: 1.2
+      max_distance_m: 1.4
 
     mounting:
       # Where the camera's back points, left of straight ahead; unset to learn it

@@ -15,34 +15,38 @@ def _number(default: Optional[float], low: float, high: float, description: str)
 
 class CameraSettings(Document):
     source: str = Field(
-        "/dev/video0",
+        default="/dev/video0",
         description="A V4L2 device, GStreamer pipeline, stream URL, video, frame folder or bag",
     )
-    info_file: str = Field("", description="A ROS camera calibration file")
+    info_file: str = Field(default="", description="A ROS camera calibration file")
     fov_deg: float = _number(60.0, 10, 170, "Field of view of the longer side, with no calibration")
-    frame_id: str = Field("dms_camera_optical", description="The camera's optical frame")
+    frame_id: str = Field(default="dms_camera_optical", description="The camera's optical frame")
 
 
 class ReplaySettings(Document):
-    vehicle_csv: str = Field("", description="The vehicle table that goes with a recording")
-    signs_csv: str = Field("", description="The signs table that goes with a recording")
+    vehicle_csv: str = Field(default="", description="The vehicle table that goes with a recording")
+    signs_csv: str = Field(default="", description="The signs table that goes with a recording")
     speed_kmh: Optional[float] = _number(None, 0, 400, "A constant speed, for want of a table")
-    image_topic: str = Field("", description="The cabin camera's topic, in a bag with several")
+    image_topic: str = Field(
+        default="", description="The cabin camera's topic, in a bag with several"
+    )
     folder_fps: float = _number(30.0, 1, 1000, "Frame rate of pictures not named by their stamps")
-    rate: float = _number(1.0, 0.01, 100, "How fast the camera node plays a recording")
+    rate: float = _number(1.0, 0.01, 100, "How fast the camera node plays a recording, at most")
 
 
 class ModelSettings(Document):
-    folder: str = Field("", description="Where the face models are kept; empty for your cache")
+    folder: str = Field(
+        default="", description="Where the face models are kept; empty for your cache"
+    )
 
 
 class DriverSettings(Document):
-    side: Side = Field("left", description="The side of the car that the driver sits on")
+    side: Side = Field(default="left", description="The side of the car that the driver sits on")
     seat_region: Optional[List[float]] = Field(
-        None,
+        default=None,
         description="Where the driver's face can be: [left, top, right, bottom], each 0 to 1",
     )
-    max_distance_m: float = _number(1.2, 0.3, 10, "A face further from the camera is a passenger")
+    max_distance_m: float = _number(1.4, 0.3, 10, "A face further from the camera is a passenger")
 
     @field_validator("seat_region")
     @classmethod
@@ -71,7 +75,7 @@ class MountingSettings(Document):
 
 
 class ZoneSettings(Document):
-    cabin_file: str = Field("", description="A cabin file; empty for the default saloon")
+    cabin_file: str = Field(default="", description="A cabin file; empty for the default saloon")
     max_sigma_deg: float = _number(15.0, 1, 25, "A gaze less certain than this has no zone")
     calibration_s: float = _number(8.0, 1, 600, "Driving needed to find straight ahead")
     calibration_min_speed_kmh: float = _number(15.0, 0, 200, "Slower driving teaches nothing")

@@ -15,7 +15,10 @@ from dms_decision.vehicle_history import Motion
 
 class Arbiter:
     def __init__(self, settings: Settings) -> None:
-        distraction_kmh, sleep_kmh = settings.distraction.min_speed_kmh, settings.sleep.min_speed_kmh
+        distraction_kmh, sleep_kmh = (
+            settings.distraction.min_speed_kmh,
+            settings.sleep.min_speed_kmh,
+        )
         # Each type's level, and the speed below which it is only logged.
         self._policy = {
             EventType.SLEEP: (Level.URGENT, sleep_kmh),

@@ -78,7 +78,9 @@ class StraightAhead:
         elif self.calibrated:
             return
         weights = np.outer(_BLUR[row], _BLUR[column])
-        forward, left, position = np.tensordot(weights, self._sums) / np.vdot(weights, self._seconds)
+        forward, left, position = np.tensordot(weights, self._sums) / np.vdot(
+            weights, self._seconds
+        )
         # A driver's head is upright on average, which gives the camera's roll.
         level = unit(left) if self._mounting is None else self._mounting[1]
         self.cabin_from_optical = axes_along(forward, level).T

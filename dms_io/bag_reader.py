@@ -36,7 +36,9 @@ def _damage_explained(path: Path) -> Iterator[None]:
 
 
 def _image_topic(reader: Any, wanted: str) -> str:
-    topics = sorted({c.topic for c in reader.connections if c.msgtype in _IMAGE_TYPES and c.msgcount})
+    topics = sorted(
+        {c.topic for c in reader.connections if c.msgtype in _IMAGE_TYPES and c.msgcount}
+    )
     if not topics:
         raise InputError("the bag has no Image or CompressedImage messages")
     # A camera's compressed copy is the same camera.
@@ -50,10 +52,9 @@ def _image_topic(reader: Any, wanted: str) -> str:
 def _stamped(reader: Any, connections: Sequence[Any]) -> Iterator[tuple[int, Any]]:
     if not connections:
         return  # To rosbags, no connections means all of them.
-    entrance = from_messages.Entrance()
     for connection, recorded_ns, data in reader.messages(connections):
         message = reader.deserialize(data, connection.msgtype)
-        yield entrance.stamp_ns(message, recorded_ns), message
+        yield from_messages.stamp_ns(message) or recorded_ns, message
 
 
 def _side_samples(reader: Any) -> list[Sample]:

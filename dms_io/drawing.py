@@ -16,7 +16,11 @@ READINESS_COLOURS = {
     ReadinessState.NOT_READY: (70, 70, 240),
     ReadinessState.UNKNOWN: (180, 180, 180),
 }
-_LEVEL_COLOURS = {Level.INFO: (150, 100, 30), Level.WARNING: (0, 120, 230), Level.URGENT: (30, 30, 210)}
+_LEVEL_COLOURS = {
+    Level.INFO: (150, 100, 30),
+    Level.WARNING: (0, 120, 230),
+    Level.URGENT: (30, 30, 210),
+}
 _WHITE, _GAZE = (255, 255, 255), (60, 230, 255)
 _RAY_M = 0.22
 _LAYOUT_WIDTH = 640  # Sizes below are for a picture this wide.

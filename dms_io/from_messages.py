@@ -1,4 +1,4 @@
-"""ROS messages as our types. Fields are read by name, so rclpy's and rosbags' classes both serve."""
+"""ROS messages as our types. Fields are read by name, so rclpy's and rosbags' both serve."""
 
 from __future__ import annotations
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Iterator
+import time
+from contextlib import suppress
+from typing import Any, Iterator
 
 import av
 import cv2
@@ -12,8 +14,8 @@ from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_io.video import upright_picture
 
-_DEVICE = re.compile(r"\d+|/dev/.+")
-_PIPELINE = re.compile(r"[\w-]+(\s.*)?!.+", re.DOTALL)
+_DEVICE = re.compile(r"\d{1,2}|/dev/(?!shm/).+")
+_PIPELINE = re.compile(r"[\w-]+\s(.*\s)?!\s.+", re.DOTALL)
 _URL = re.compile(r"[a-z][a-z0-9+]*://.+", re.IGNORECASE)
 _STREAM_TIMEOUT_S = 3.0
 
@@ -65,13 +67,23 @@ def _capture(source: str, backend: int) -> Iterator[Array]:
         capture.release()
 
 
+def _decoded(container: Any, stream: Any) -> Iterator[Any]:
+    for packet in container.demux(stream):
+        # A stream is joined between key frames, and loses packets on the way.
+        with suppress(av.InvalidDataError):
+            yield from packet.decode()
+
+
 def _stream(url: str) -> Iterator[Array]:
-    # Frames that FFmpeg held back would be stamped late.
-    options = {"fflags": "nobuffer", "analyzeduration": "500000"}
+    # FFmpeg holds frames back while it studies a stream, and those are stamped late.
+    options = {"analyzeduration": "300000"}
     try:
         with av.open(url, options=options, timeout=_STREAM_TIMEOUT_S) as container:
             for stream in container.streams.video[:1]:
-                for frame in container.decode(stream):
+                started = time.monotonic()
+                for frame in _decoded(container, stream):
+                    if container.duration:  # A file behind a URL comes faster than it was filmed.
+                        time.sleep(max(0.0, started + (frame.time or 0.0) - time.monotonic()))
                     yield upright_picture(frame, stream)
     except (av.FFmpegError, OSError) as error:
         # The error's own text would repeat the URL.

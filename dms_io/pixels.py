@@ -10,7 +10,7 @@ import numpy as np
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 
-# Each layout's channels, and its conversion to BGR. OpenCV names Bayer patterns by their second row.
+# Each layout's channels and conversion to BGR. OpenCV names Bayer patterns by their second row.
 _LAYOUTS: dict[str, tuple[int, int | None]] = {
     "mono": (1, None),
     "bgr": (3, None),

@@ -41,7 +41,9 @@ def measure_cells(attention: Attention) -> list[str]:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with written_atomically(path) as partial, partial.open("w", 1 << 16, "utf-8", newline="") as file:
+    with written_atomically(path) as partial, partial.open(
+        "w", 1 << 16, "utf-8", newline=""
+    ) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
         writer.writerows(rows)

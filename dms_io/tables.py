@@ -109,7 +109,9 @@ class Table:
             with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
                 while line := file.readline(_MAX_LINE_LENGTH):
                     if len(line) == _MAX_LINE_LENGTH:
-                        raise InputError(f"{self.path}: a line is past the limit of 100,000 letters")
+                        raise InputError(
+                            f"{self.path}: a line is past the limit of 100,000 letters"
+                        )
                     yield line
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error

@@ -43,7 +43,9 @@ def _promised_s(stream: Any, period_s: float) -> float:
 def _frames(path: Path, container: Any, optics: Optics) -> Iterator[Frame]:
     stream = container.streams.video[0]
     stream.thread_type = "AUTO"
-    period_s = 1 / float(stream.average_rate or stream.guessed_rate or 30)
+    # A bare H.264 or H.265 stream has no stamps, and its average rate is a made-up 25.
+    measured = stream.average_rate if stream.start_time is not None else None
+    period_s = 1 / float(measured or stream.guessed_rate or 30)
     stamps: tuple[int, int] | None = None  # the first and the latest
     packets = damaged = 0
     with container:
@@ -94,8 +96,9 @@ def open_video(path: Path, optics: Optics) -> Recording:
 class VideoWriter:
     """Writes H.264 that keeps each frame's time. The first frame sets the size."""
 
-    def __init__(self, path: Path, crf: int = 23) -> None:
+    def __init__(self, path: Path, crf: int = 23, nominal_fps: float = 30.0) -> None:
         self._path, self._crf = path, crf
+        self._rate = Fraction(nominal_fps).limit_denominator(1001)
         self._container: Any = None
         self._stream: Any = None
         self._first_ns = 0
@@ -116,7 +119,7 @@ class VideoWriter:
         self._first_ns = first_ns
         self._container = av.open(str(self._path.absolute()), "w", "mp4", {"movflags": "faststart"})
         options = {"crf": str(self._crf), "preset": "veryfast", "bf": "0"}
-        self._stream = stream = self._container.add_stream("libx264", options=options)
+        self._stream = stream = self._container.add_stream("libx264", self._rate, options=options)
         # 4:2:0, the only kind that every player opens, needs even sides.
         stream.width, stream.height = width + width % 2, height + height % 2
         stream.pix_fmt = "yuv420p"

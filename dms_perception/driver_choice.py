@@ -81,7 +81,8 @@ class DriverChooser:
         """`followed` is the driver of the last frame, if the mesh has kept hold of them."""
         absent_s = to_seconds(stamp_ns - self._seated_ns)
         if followed and self._objection(followed) and absent_s > _MAX_LEAN_S:
-            followed, others = None, [followed, *others]
+            others = [followed, *others]
+            followed = None
         plausible = [face for face in others if not self._objection(face)]
         incumbent = followed or self._back_in_seat(plausible)
         if incumbent:

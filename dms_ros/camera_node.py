@@ -14,6 +14,7 @@ from dms_core.vehicle import KMH, RoadSigns, VehicleState
 from dms_io import live
 from dms_io.inputs import is_table, open_input
 from dms_io.optics import Optics
+from dms_ros.back_pressure import BackPressure
 from dms_ros.messages import make_message
 from dms_ros.stage_node import StageNode
 
@@ -46,6 +47,9 @@ class CameraNode(StageNode):
         if self.get_parameter("use_sim_time").value and not self.is_live:
             topics.append("/clock")
         self._outputs = {topic: self.publisher(topic) for topic in topics}
+        self._pressure = BackPressure()
+        if not self.is_live:
+            self.subscribe("readiness", self._pressure.on_readiness)
         self._stop = threading.Event()
         # Reading blocks, which the executor's thread must not.
         worker = threading.Thread(target=self._work, daemon=True)
@@ -105,6 +109,8 @@ class CameraNode(StageNode):
             due = started + to_seconds(sample.stamp_ns - first_ns) / self.settings.replay.rate
             if stop.wait(max(0.0, due - time.monotonic())):
                 return
+            if isinstance(sample, Frame):
+                self._pressure.make_room_for(sample.stamp_ns + shift_ns)
             if clock:
                 now = self.encoder.time(max(0, sample.stamp_ns))
                 clock.publish(make_message("rosgraph_msgs/Clock", clock=now))

@@ -5,15 +5,12 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from rclpy.qos import ReliabilityPolicy
-
 from dms_core.errors import InputError
 from dms_io import from_messages
 from dms_io.optics import Optics
 from dms_io.pixels import decode_image
 from dms_perception.face_stage import FaceStage
 from dms_ros.stage_node import StageNode
-from dms_ros.topics import best_effort
 
 _SILENCE_S = 5.0
 
@@ -28,36 +25,23 @@ class FaceNode(StageNode):
 
     def connect(self) -> None:
         self._faces = self.publisher("face")
-        self.subscribe("camera_info", self._on_camera_info, best_effort("camera_info"))
-        self._images: Any = None
-        self._reliable = False
+        self.subscribe_to_input("camera_info", self._on_camera_info)
+        self._images = self.subscribe_to_input("image_raw", self._on_image)
         self._heard = time.monotonic()
-        self.every(0.25, self._find_camera)
+        self.every(1.0, self._report_silence)
 
-    def _find_camera(self) -> None:
-        """Subscribes as the camera publishes.
-
-        A reliable subscriber cannot hear a best-effort camera, and a best-effort one loses most
-        large images even from a reliable camera.
-        """
-        silent_s = time.monotonic() - self._heard
-        if self._images and silent_s < 1.0:
-            return
-        topic = self.resolve_topic_name("image_raw")
-        cameras = self.get_publishers_info_by_topic(topic)
-        reliable = all(c.qos_profile.reliability == ReliabilityPolicy.RELIABLE for c in cameras)
-        if cameras and (self._images is None or reliable != self._reliable):
-            if self._images:
-                self.destroy_subscription(self._images)
-            qos = None if reliable else best_effort("image_raw")
-            self._images, self._reliable = self.subscribe("image_raw", self._on_image, qos), reliable
-        if silent_s > _SILENCE_S:
-            self.warn_now_and_then(f"No images on {topic}, which has {len(cameras)} publishers")
+    def _report_silence(self) -> None:
+        if time.monotonic() - self._heard > _SILENCE_S:
+            topic = self._images.name
+            publishers = self.count_publishers(topic)
+            self.warn_now_and_then(f"No images on {topic} (publishers: {publishers})")
 
     def _on_camera_info(self, message: Any) -> None:
         self._optics.reported = from_messages.camera_info(message)
         if self._optics.reported is None:
-            self.get_logger().warning("CameraInfo is no calibration; using camera.fov_deg", once=True)
+            self.get_logger().warning(
+                "CameraInfo is no calibration; using camera.fov_deg", once=True
+            )
 
     def _on_image(self, message: Any) -> None:
         self._heard = time.monotonic()

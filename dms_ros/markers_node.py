@@ -14,7 +14,6 @@ from dms_decision.readiness import VALID_FOR_S
 from dms_io import from_messages
 from dms_ros.scene import Scene
 from dms_ros.stage_node import StageNode
-from dms_ros.topics import best_effort
 
 _PERIOD_S = 0.1
 _CABIN_PERIOD_S = 1.0  # The cabin is large and still, and is sent again only for late joiners.
@@ -46,9 +45,9 @@ class MarkersNode(StageNode):
             return
         if not self._listening:  # Until RViz first opens, the node costs nearly nothing.
             self._listening = True
-            for topic in ("zone", "readiness", "warning", "road_signs"):
-                qos = best_effort(topic) if topic == "road_signs" else None
-                self.subscribe(topic, partial(self._keep, topic), qos)
+            for topic in ("zone", "readiness", "warning"):
+                self.subscribe(topic, partial(self._keep, topic))
+            self.subscribe_to_input("road_signs", partial(self._keep, "road_signs"))
         markers = [self._state()]
         if zone := self._fresh("zone"):
             markers += self._scene.driver(from_messages.zone(zone))

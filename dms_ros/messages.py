@@ -14,7 +14,10 @@ import numpy as np
 def message_type(kind: str) -> Any:
     """The class of a type such as "std_msgs/Header"."""
     package, name = kind.split("/")
-    return getattr(importlib.import_module(f"{package}.msg"), name)
+    module = importlib.import_module(f"{package}.msg")
+    if not hasattr(module, name):  # In a checkout, the unbuilt dms_msgs/ imports as empty.
+        raise ImportError(name=package)
+    return getattr(module, name)
 
 
 def _field(value: Any) -> Any:

@@ -77,7 +77,13 @@ class Scene:
         )
 
     def _text(
-        self, group: str, text: str, height_m: float, colour: Sequence[float], at: Array, **more: Any
+        self,
+        group: str,
+        text: str,
+        height_m: float,
+        colour: Sequence[float],
+        at: Array,
+        **more: Any,
     ) -> Any:
         size = (0, 0, height_m)
         return self._marker(group, Marker.TEXT_VIEW_FACING, size, colour, at, text=text, **more)
@@ -90,7 +96,9 @@ class Scene:
         for index, zone in enumerate(self._cabin.zones):
             yield self._zone("zones", zone, 0.2, id=index, lifetime_ns=0)
             centre = 0.95 * _RADIUS_M * direction(*zone.centre_deg)
-            yield self._text("zone_names", zone.name, 0.035, _WHITE, centre, id=index, lifetime_ns=0)
+            yield self._text(
+                "zone_names", zone.name, 0.035, _WHITE, centre, id=index, lifetime_ns=0
+            )
 
     def driver(self, attention: Attention) -> Iterator[Any]:
         for zone in self._cabin.zones:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import signal
 import threading
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, Any, Iterator, Sequence
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+
+from dms_core.resources import resource
 
 if TYPE_CHECKING:
     from dms_ros.stage_node import StageNode
@@ -40,8 +43,11 @@ def log_through(node: StageNode) -> None:
 
 
 @contextmanager
-def ros_session(arguments: Sequence[str]) -> Iterator[threading.Event]:
+def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[threading.Event]:
     """Yields an event that Ctrl-C or SIGTERM sets."""
+    if sends_images and "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        profile = resource("config/fastdds_camera.xml")
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
     stop = threading.Event()
 
     def on_signal(*_: Any) -> None:

@@ -11,9 +11,12 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from dms_core.errors import InputError
 from dms_io import from_messages
 from dms_io.to_messages import Encoder
+from dms_ros.input_topic import InputTopic
 from dms_ros.messages import make_message, message_type
 from dms_ros.parameters import declare_settings
-from dms_ros.topics import TOPICS, best_effort
+from dms_ros.topics import TOPICS
+
+_MATCH_PERIOD_S = 0.5
 
 
 class StageNode(LifecycleNode):
@@ -70,10 +73,16 @@ class StageNode(LifecycleNode):
         self.while_active.callback(self.destroy_publisher, publisher)
         return publisher
 
-    def subscribe(self, topic: str, callback: Callable[[Any], None], qos: Any = None) -> Any:
-        kind, own_qos = TOPICS[topic]
-        subscription = self.create_subscription(message_type(kind), topic, callback, qos or own_qos)
+    def subscribe(self, topic: str, callback: Callable[[Any], None]) -> None:
+        kind, qos = TOPICS[topic]
+        subscription = self.create_subscription(message_type(kind), topic, callback, qos)
         self.while_active.callback(self.destroy_subscription, subscription)
+
+    def subscribe_to_input(self, topic: str, callback: Callable[[Any], None]) -> InputTopic:
+        """For a topic that another program may publish."""
+        subscription = InputTopic(self, topic, callback)
+        self.while_active.callback(subscription.close)
+        self.every(_MATCH_PERIOD_S, subscription.match_publishers)
         return subscription
 
     def subscribe_to_car(
@@ -84,7 +93,7 @@ class StageNode(LifecycleNode):
         def receive(message: Any) -> None:
             deliver(decode(message, entrance.stamp_ns(message, self.now_ns())))
 
-        self.subscribe(topic, receive, best_effort(topic))
+        self.subscribe_to_input(topic, receive)
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """On the steady clock, which runs on when simulated time stops."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 _STAGE = QoSProfile(depth=20)
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -22,8 +22,3 @@ TOPICS: dict[str, tuple[str, QoSProfile]] = {
     "markers": ("visualization_msgs/MarkerArray", QoSProfile(depth=5)),
     "/clock": ("rosgraph_msgs/Clock", QoSProfile(depth=1)),
 }
-
-
-def best_effort(topic: str) -> QoSProfile:
-    """For hearing another program, whatever its publisher offers."""
-    return QoSProfile(depth=TOPICS[topic][1].depth, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -83,7 +83,9 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
         if step.look == "sign":
             target = np.array(yaw_pitch(np.array(signs[0].position)))
         else:
-            target = np.array(zones[step.look] + wander if isinstance(step.look, str) else step.look)
+            target = np.array(
+                zones[step.look] + wander if isinstance(step.look, str) else step.look
+            )
         gaze = gaze + _approach(_EYE_LAG_S, step_s) * (target - gaze)
         head = head + _approach(_HEAD_LAG_S, step_s) * (step.head_share * target - head)
 

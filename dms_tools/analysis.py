@@ -32,7 +32,8 @@ def output_folders(inputs: Sequence[Path], out: Path) -> list[Path]:
     """One input writes into `out`; several write below it, and never share a folder."""
     if len(inputs) == 1:
         return [out]
-    paths = [Path(os.path.abspath(path)) for path in inputs]
+    # A link keeps its own name, so it is not resolved.
+    paths = [Path(os.path.normpath(path.absolute())) for path in inputs]
     parent = os.path.commonpath([path.parent for path in paths])
     if len(set(paths)) < len(paths):
         raise InputError(f"{max(paths, key=paths.count)} is given twice")

@@ -155,12 +155,13 @@ def run(
 
     try:
         from dms_ros.together import run_together
+
+        run_together(settings, namespace, terminal.out.print)
     except ImportError as error:
         raise InputError(
             f"'dms run' needs ROS 2 and dms_msgs, but {sys.executable} cannot import "
             f"{error.name}; source your workspace, or use 'dms analyze'"
         ) from error
-    run_together(settings, namespace, terminal.out.print)
 
 
 @app.command()

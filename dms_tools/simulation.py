@@ -43,8 +43,11 @@ def write_simulation(
     first = next(drive)  # Fails here, before anything is written, if there is no OpenGL.
     folder.mkdir(parents=True, exist_ok=True)
     moments = []
-    frame_id = settings.camera.frame_id
-    writer = BagWriter(folder / "bag", frame_id) if as_bag else VideoWriter(folder / "video.mp4", _CRF)
+    writer = (
+        BagWriter(folder / "bag", settings.camera.frame_id)
+        if as_bag
+        else VideoWriter(folder / "video.mp4", _CRF, script.fps)
+    )
     with closing(writer):
         for frame, moment in itertools.chain([first], drive):
             if isinstance(writer, BagWriter):

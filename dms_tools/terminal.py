@@ -70,7 +70,9 @@ def show_analysis(analysis: Analysis) -> None:
     out.print(f"  Alarms:    {summary['alarms']}")
     told = [row for row in analysis.events if row[4] != "log"]
     for _, start, _, kind, level, detail in told[:_LISTED_EVENTS]:
-        out.print(f"  {float(start):7.1f} s  {level:<8}{kind:<18}{detail}", style=_LEVEL_STYLES[level])
+        out.print(
+            f"  {float(start):7.1f} s  {level:<8}{kind:<18}{detail}", style=_LEVEL_STYLES[level]
+        )
     if len(told) > _LISTED_EVENTS:
         out.print(f"  ... and {len(told) - _LISTED_EVENTS} more in events.csv")
     out.print(f"  Results:   {analysis.folder}")

@@ -1,0 +1,180 @@
+"""Videos, picture folders, bags and live sources."""
+
+import struct
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+from helpers import SAMPLE, write_video
+
+from dms_core.configuration import settings_from
+from dms_core.errors import InputError
+from dms_core.measurements import CameraModel, Frame
+from dms_core.stamps import to_ns
+from dms_core.vehicle import VehicleState
+from dms_io import live
+from dms_io.bag_types import make_message
+from dms_io.bag_writer import BagWriter
+from dms_io.inputs import open_input
+from dms_io.pixels import decode_image
+from dms_io.to_messages import Encoder
+from dms_io.video import VideoWriter
+
+CORNER = np.zeros((48, 64, 3), np.uint8)
+CORNER[:16, :16] = 255
+CAMERA = CameraModel(64, 48, 70.0, 71.0, 30.0, 20.0, (-0.1, 0.0, 0.0, 0.0, 0.0))
+ENCODER = Encoder(make_message, "camera")
+
+
+def samples(path, **given):
+    settings = settings_from({name.replace("__", "."): value for name, value in given.items()})
+    return list(open_input(path, settings).samples)
+
+
+def test_a_video_keeps_its_uneven_stamps(tmp_path):
+    stamps = [to_ns(t) for t in (0, 0.02, 0.1, 0.9, 1.0)]
+    with closing(VideoWriter(tmp_path / "a.mp4")) as writer:
+        for stamp_ns in stamps:
+            writer.write(stamp_ns, CORNER)
+    assert [frame.stamp_ns for frame in samples(tmp_path / "a.mp4")] == stamps
+
+
+def test_a_video_is_turned_as_its_header_says(tmp_path):
+    path = write_video(tmp_path / "a.mp4", [CORNER] * 2)
+    content, one = bytearray(path.read_bytes()), 1 << 16
+    # The track's display matrix, as a phone held upright writes it: a quarter turn clockwise.
+    matrix_at = content.index(b"tkhd") + 44
+    struct.pack_into(">9i", content, matrix_at, 0, one, 0, -one, 0, 0, 0, 0, 1 << 30)
+    path.write_bytes(content)
+    frame = samples(path)[0]
+    assert (frame.camera.width, frame.camera.height) == (48, 64)
+    assert frame.image[:12, -12:].min() > 200
+
+
+def test_a_calibration_file_is_scaled_to_the_picture_or_refused(tmp_path):
+    info = str(SAMPLE / "camera.yaml")
+    frame = samples(write_video(tmp_path / "a.mp4", [CORNER]), camera__info_file=info)[0]
+    assert frame.camera.fx == pytest.approx(55.43, abs=0.01)
+    with pytest.raises(InputError, match="for 640x480, not 64x32"):
+        samples(write_video(tmp_path / "b.mp4", [CORNER[:32]]), camera__info_file=info)
+
+
+@pytest.mark.parametrize(
+    ("names", "stamps"),
+    [
+        (["f9", "f10"], [0, 100_000_000]),
+        (["1700000000.25", "1700000000.5"], [1700000000_250000000, 1700000000_500000000]),
+        (["1700000000000000001", "1700000000000000002"], [17 * 10**17 + 1, 17 * 10**17 + 2]),
+    ],
+)
+def test_a_folder_is_in_counting_order_and_names_may_be_stamps(tmp_path, names, stamps):
+    for level, name in enumerate(names):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), np.full((8, 8), level, np.uint8))
+    frames = samples(tmp_path, replay__folder_fps=10)
+    assert [(f.stamp_ns, f.image[0, 0]) for f in frames] == list(zip(stamps, (0, 1)))
+
+
+def write_bag(path, *messages):
+    with closing(BagWriter(path, "camera")) as writer:
+        for index, (topic, message) in enumerate(messages):
+            writer.write_message(topic, to_ns(100 + index), message)
+    return path
+
+
+def image_at(t, topic="/cabin/image_raw"):
+    return topic, ENCODER.image(Frame(to_ns(t), CORNER, CAMERA))
+
+
+def test_a_bag_comes_in_order_of_stamps_with_its_calibration(tmp_path):
+    info = ("/cabin/camera_info", ENCODER.camera_info(Frame(0, CORNER, CAMERA)))
+    late = ("/car", ENCODER.vehicle_state(VehicleState(to_ns(5), 8.0)))
+    bag = write_bag(tmp_path / "bag", image_at(5), info, image_at(5), late, image_at(6))
+    vehicle, first, second = samples(bag)
+    assert (vehicle.speed_mps, first.camera, second.stamp_ns) == (8.0, CAMERA, to_ns(6))
+    assert (first.image == CORNER).all()
+    assert [s.speed_mps for s in samples(bag, replay__speed_kmh=36)[::2]] == pytest.approx([10, 10])
+
+
+def test_a_bag_with_two_cameras_asks_which(tmp_path):
+    bag = write_bag(tmp_path / "bag", image_at(1), image_at(2, "/road/image_raw"))
+    with pytest.raises(InputError, match="one of /cabin/image_raw, /road/image_raw"):
+        samples(bag)
+    assert samples(bag, replay__image_topic="/road/image_raw")[0].stamp_ns == to_ns(2)
+
+
+def test_images_without_stamps_take_the_time_of_recording(tmp_path):
+    bag = write_bag(tmp_path / "bag", *[image_at(0)] * 3)
+    assert [frame.stamp_ns for frame in samples(bag)] == [to_ns(t) for t in (100, 101, 102)]
+
+
+def test_a_bag_that_jumps_back_or_has_broken_images_says_so(tmp_path):
+    with pytest.raises(InputError, match=r"jump back in time after 1\.0 s"):
+        samples(write_bag(tmp_path / "a", image_at(8), image_at(9), image_at(1)))
+    topic, message = image_at(2)
+    with pytest.raises(InputError, match="1 images were skipped"):
+        samples(write_bag(tmp_path / "b", image_at(1), (topic, replace(message, height=99))))
+
+
+def message(encoding, rows, channels, big_endian=False):
+    data = np.array(rows, np.uint8)
+    padded = np.pad(data, ((0, 0), (0, 6)))
+    size = {"height": len(data), "width": data.shape[1] // channels, "step": padded.shape[1]}
+    return SimpleNamespace(
+        encoding=encoding, data=padded.tobytes(), is_bigendian=big_endian, **size
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "rows", "channels"),
+    [
+        ("bgr8", [[0, 0, 255] * 4] * 4, 3),
+        ("rgb8", [[255, 0, 0] * 4] * 4, 3),
+        ("rgba8", [[255, 0, 0, 9] * 4] * 4, 4),
+        ("yuv422", [[90, 81, 240, 81] * 2] * 4, 2),
+        ("yuv422_yuy2", [[81, 90, 81, 240] * 2] * 4, 2),
+        ("bayer_rggb8", [[255, 0] * 2, [0] * 4] * 2, 1),
+        ("bayer_gbrg8", [[0] * 4, [255, 0] * 2] * 2, 1),
+    ],
+)
+def test_red_is_red_in_every_encoding_with_padded_rows(encoding, rows, channels):
+    image = decode_image(message(encoding, rows, channels))
+    assert image.shape == (4, 4, 3)
+    assert image[1, 1].tolist() == pytest.approx([0, 0, 255], abs=2)
+
+
+def test_twelve_bits_in_sixteen_fill_the_range_in_either_byte_order():
+    assert decode_image(message("mono16", [[255, 15, 0, 8]], 2)).tolist() == [[255, 128]]
+    assert decode_image(message("16UC1", [[15, 255, 8, 0]], 2, True)).tolist() == [[255, 128]]
+    with pytest.raises(InputError, match="'32FC1' is not supported"):
+        decode_image(message("32FC1", [[0] * 4], 4))
+
+
+def test_live_sources_are_told_from_files_and_keep_their_passwords():
+    secrets = ["rtsp://me:secret@car:554/a?key=secret", "rtspsrc user-pw=secret ! decodebin"]
+    assert all(map(live.is_live, ["0", "/dev/video2", "nvarguscamerasrc ! nvvidconv", *secrets]))
+    assert not any(map(live.is_live, ["drive.mp4", "wow!.mp4", "/dev/shm/drive.mp4", "a/b ! c"]))
+    assert not any("secret" in live.printable(source) for source in secrets)
+
+
+def count_until_it_stops(source):
+    pictures = []
+    with pytest.raises(InputError, match="stopped giving pictures"):
+        for picture in live.live_pictures(source):
+            pictures.append(picture)
+    return len(pictures)
+
+
+def test_a_url_gives_its_pictures(tmp_path):
+    assert count_until_it_stops(write_video(tmp_path / "a.mp4", [CORNER] * 5).as_uri()) == 5
+
+
+def test_a_gstreamer_pipeline_gives_its_pictures():
+    pipeline = "videotestsrc is-live=true num-buffers=5 ! videoscale"
+    try:
+        live.check_supported(pipeline)
+    except InputError:
+        pytest.skip("this OpenCV has no GStreamer")
+    assert count_until_it_stops(pipeline) > 0

@@ -39,7 +39,7 @@ class StraightAhead:
         self._seconds = np.zeros((len(_CELLS), len(_CELLS)))
         # For each cell, sums over time of the gaze, the head's left axis and its position.
         self._sums = np.zeros((*self._seconds.shape, 3, 3))
-        self._pending_s = 0.0
+        self._total_s = self._pending_s = 0.0
 
     def learn(self, gaze: Direction, head: HeadPose, step_s: float) -> None:
         vector = gaze.vector
@@ -47,15 +47,15 @@ class StraightAhead:
             return
         right, down, ahead = vector.tolist()
         angles = (math.degrees(math.atan2(right, -ahead)), math.degrees(math.asin(down)))
-        if max(map(abs, angles)) > _REACH_DEG:
-            return
         weight = step_s
         if self.calibrated and angle_deg(vector, self.cabin_from_optical[0]) > _CENTRE_DEG:
             below = vector @ self.cabin_from_optical[2] < -math.sin(math.radians(_CENTRE_DEG))
             weight *= _BELOW_WEIGHT if below else _ASIDE_WEIGHT
-        cell = tuple(round((angle + _REACH_DEG) / _CELL_DEG) for angle in angles)
-        self._seconds[cell] += weight
-        self._sums[cell] += weight * np.array([vector, head.axes[:, 1], head.position])
+        self._total_s += weight
+        if max(map(abs, angles)) <= _REACH_DEG:
+            cell = tuple(round((angle + _REACH_DEG) / _CELL_DEG) for angle in angles)
+            self._seconds[cell] += weight
+            self._sums[cell] += weight * np.array([vector, head.axes[:, 1], head.position])
         self._pending_s += step_s
         if self._pending_s >= _UPDATE_S:
             self._update()
@@ -65,17 +65,16 @@ class StraightAhead:
         self._pending_s = 0.0
         self._seconds *= kept
         self._sums *= kept
+        self._total_s *= kept
         density = _BLUR @ self._seconds @ _BLUR
         row, column = np.unravel_index(density.argmax(), density.shape)
         offsets = np.hypot.outer(_CELLS - _CELLS[row], _CELLS - _CELLS[column])
         centre_s = self._seconds[offsets <= _CENTRE_DEG].sum()
         # Forgetting caps what can be gathered, so the target is discounted in the same way.
-        needed_s = _MEMORY_S * (1 - math.exp(-self._needed_s / _MEMORY_S)) * _MIN_CENTRE_SHARE
-        total_s = self._seconds.sum()
-        enough = centre_s >= needed_s and total_s >= needed_s / _MIN_CENTRE_SHARE
-        if enough and centre_s >= _MIN_CENTRE_SHARE * total_s:
+        needed_s = _MEMORY_S * (1 - math.exp(-self._needed_s / _MEMORY_S))
+        if self._total_s >= needed_s and centre_s >= _MIN_CENTRE_SHARE * self._total_s:
             self.calibrated = True
-        elif self.calibrated:
+        elif self.calibrated or not centre_s:
             return
         weights = np.outer(_BLUR[row], _BLUR[column])
         forward, left, position = np.tensordot(weights, self._sums) / np.vdot(

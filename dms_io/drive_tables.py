@@ -62,8 +62,8 @@ def read_vehicle_table(path: Path) -> list[VehicleState]:
 def _sign(row: Row) -> RoadSign:
     name, kind = row.text("id"), row.constant("type", SignType)
     limit_mps = row.number("speed_limit_kmh", KMH)
-    if name is None:
-        raise row.error("id is empty")
+    if name is None or row.text("type") is None:
+        raise row.error("a sign needs its id and its type")
     if kind is SignType.SPEED_LIMIT and (limit_mps is None or limit_mps <= 0):
         raise row.error("a speed_limit sign needs its speed_limit_kmh")
     position = (row.required("x_m"), row.required("y_m"), row.required("z_m"))

@@ -29,7 +29,7 @@ _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
 
 
 def cell(value: float | None, decimals: int = 2) -> str:
-    return "" if value is None else f"{value:.{decimals}f}"
+    return "" if value is None else f"{round(value, decimals) + 0.0:.{decimals}f}"  # Never "-0.00".
 
 
 def measure_cells(attention: Attention) -> list[str]:

@@ -64,7 +64,7 @@ class Row:
     def required(self, column: str) -> float:
         value = self.number(column)
         if value is None:
-            raise self.error(f"{column} is empty")
+            raise self.error(f"{column} has no number")
         return value
 
     def stamp_ns(self) -> int:
@@ -150,7 +150,7 @@ class Table:
                 row = Row(self, self._header_line + reader.line_num, cells)
                 if "".join(cells[self._width :]).strip():
                     raise row.error(f"{len(cells)} cells under {self._width} column names")
-                if "".join(cells).strip() and not cells[0].startswith("#"):
+                if "".join(cells).strip() and not cells[0].startswith("# "):
                     yield row
         except csv.Error as error:
             line = self._header_line + reader.line_num

@@ -23,6 +23,7 @@ _SCAN_PERIOD_NS = to_ns(0.5)  # for other faces, while the driver is followed
 _SEARCH_PERIOD_NS = to_ns(0.095)  # for a driver who has been gone for longer than...
 _EAGER_NS = to_ns(1.0)
 _MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of who is there now.
+_NEW_FACE_CONFIDENCE = 0.9  # More than it takes to keep one: the mesh half sees faces in noise.
 _SAME_FACE = 0.25  # region widths
 _MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
 _DARK_LEVEL, _FLAT_SPREAD = 12.0, 4.0  # grey levels
@@ -125,7 +126,9 @@ class FaceStage:
             if any(taken.distance_to(region) < _SAME_FACE for taken in known):
                 continue
             fit = self._mesh.fit(frame.image, region)
-            if fit and all(taken.distance_to(fit.region) >= _SAME_FACE for taken in known):
+            if fit is None or fit.confidence < _NEW_FACE_CONFIDENCE:
+                continue
+            if all(taken.distance_to(fit.region) >= _SAME_FACE for taken in known):
                 known.append(fit.region)
                 faces.append((fit, _place(fit, frame.camera)))
         return faces

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import math
 
+from dms_core.geometry import FACING_FROM_OPTICAL, Array, rotation, yaw_pitch_roll
 from dms_core.measurements import Direction, Estimate, Face, Gaze, HeadPose
 from dms_perception import landmarks as points
 from dms_perception.face_shape import FaceShape
 from dms_perception.geometric_eyes import read_eyes
 
+# On the simulator's renders, the mesh under-reads turns from the camera by these factors.
+_YAW_GAIN, _PITCH_GAIN = 1.08, 1.18
 _HEAD_SIGMA_DEG = 3.0
 _HEAD_SIGMA_PER_MM = 0.8  # degrees for each millimetre by which the reference face misses
 _FACE_SIZE_SPREAD = 0.07  # Distance comes from the face's size, which varies this much.
 # With the eyes hidden, the head stands for the gaze, which is often this far from it.
 _HEAD_ONLY_SIGMA_DEG = 14.0
 _LIP_SIGMA_M = 0.002
+
+
+def _head_axes(shape: FaceShape) -> Array:
+    yaw, pitch, roll = yaw_pitch_roll(FACING_FROM_OPTICAL @ shape.axes)
+    return shape.view @ FACING_FROM_OPTICAL.T @ rotation(_YAW_GAIN * yaw, _PITCH_GAIN * pitch, roll)
 
 
 def _mouth_opening(shape: FaceShape) -> Estimate:
@@ -31,7 +39,7 @@ class GazeStage:
             return Gaze(face.stamp_ns, face.sighting, face.driver_id)
         shape = FaceShape(face.landmarks, face.camera)
         head = HeadPose(
-            shape.view @ shape.axes,
+            _head_axes(shape),
             shape.position,
             math.hypot(_HEAD_SIGMA_DEG, _HEAD_SIGMA_PER_MM * 1000 * shape.misfit_m),
             _FACE_SIZE_SPREAD * math.hypot(*shape.position),

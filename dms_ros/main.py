@@ -28,8 +28,8 @@ def main(name: str) -> int:
 def _run(name: str) -> None:
     from dms_ros.session import log_through, ros_session, spin
 
-    with ros_session(sys.argv, sends_images=name == "camera") as stop:
+    with ros_session(sys.argv, sends_images=name == "camera") as interrupted:
         module = importlib.import_module(f"dms_ros.{name}_node")
         node = getattr(module, f"{name.title()}Node")()
         log_through(node)
-        spin([node], stop)
+        spin([node], interrupted)

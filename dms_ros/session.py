@@ -5,9 +5,8 @@ from __future__ import annotations
 import logging
 import os
 import signal
-import threading
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, Iterator, Sequence
+from typing import TYPE_CHECKING, Callable, Iterator, Sequence
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -43,28 +42,24 @@ def log_through(node: StageNode) -> None:
 
 
 @contextmanager
-def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[threading.Event]:
-    """Yields an event that Ctrl-C or SIGTERM sets."""
+def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[Callable[[], bool]]:
+    """Yields a function that tells whether Ctrl-C or SIGTERM has come."""
     if sends_images and "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
         profile = resource("config/fastdds_camera.xml")
         os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
-    stop = threading.Event()
-
-    def on_signal(*_: Any) -> None:
-        for number in _SIGNALS:  # Under launch, each node gets Ctrl-C twice.
-            signal.signal(number, signal.SIG_IGN)
-        stop.set()
-
+    received: list[int] = []  # No lock, which a second signal could find taken by the first.
     for number in _SIGNALS:
-        signal.signal(number, on_signal)
+        signal.signal(number, lambda caught, _: received.append(caught))
     rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
     try:
-        yield stop
+        yield lambda: bool(received)
     finally:
         rclpy.try_shutdown()
+        for number in _SIGNALS:  # Under launch, a second Ctrl-C may come as Python exits.
+            signal.signal(number, signal.SIG_IGN)
 
 
-def spin(nodes: Sequence[StageNode], stop: threading.Event) -> None:
+def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
     """Raises what made a node fail."""
     executor = SingleThreadedExecutor()
     with ExitStack() as cleanup:
@@ -73,7 +68,7 @@ def spin(nodes: Sequence[StageNode], stop: threading.Event) -> None:
             cleanup.callback(node.while_active.close)
             node.start()
             executor.add_node(node)
-        while not stop.is_set() and not any(node.finished or node.failure for node in nodes):
+        while not interrupted() and not any(node.finished or node.failure for node in nodes):
             executor.spin_once(timeout_sec=_POLL_S)
     for node in nodes:
         if node.failure:

@@ -71,11 +71,11 @@ def run_together(settings: Settings, namespace: str, show: Callable[[str], None]
     source = settings.camera.source
     plays_bag = not is_live(source) and is_bag(Path(source).expanduser())
     parameters = [*as_parameters(settings), Parameter("use_sim_time", value=plays_bag)]
-    with ros_session([], sends_images=True) as stop:
+    with ros_session([], sends_images=True) as interrupted:
         kinds = (CameraNode, FaceNode, GazeNode, ZoneNode, MarkersNode, MonitorNode)
         *nodes, monitor = (kind(namespace, parameter_overrides=parameters) for kind in kinds)
         monitor.get_logger().set_level(LoggingSeverity.WARN)  # The console shows its warnings.
         console = _ConsoleNode(namespace)
         console.show = show
         log_through(console)
-        spin([*nodes, monitor, console], stop)
+        spin([*nodes, monitor, console], interrupted)

@@ -49,6 +49,7 @@ def test_signs_at_one_time_make_one_sample(saved):
     [
         ("time,speed_kmh\n0,1\n", "column 't'"),
         ("t,speed\n0,1\n", "no column named speed_kmh"),
+        ("t,speed_kmh\n#DIV/0!,5\n", "line 2: t is '#DIV/0!'"),
         ("t,speed_kmh\n0,fast\n", "line 2: speed_kmh is 'fast'"),
         ("t,speed_kmh\n0,5,72,5\n", "line 2: 4 cells"),
         ('t,speed_kmh\n"1,250",5\n', "t is '1,250'"),

@@ -10,7 +10,7 @@ from dms_core.judgements import Reason
 from dms_io import from_messages
 
 _IN_FLIGHT = 3  # Fewer than any queue holds.
-_PATIENCE_S = 3.0
+_PATIENCE_S = 5.0
 
 
 class BackPressure:

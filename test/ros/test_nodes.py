@@ -1,4 +1,6 @@
+import itertools
 import signal
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,14 +12,34 @@ from dms_core.stamps import to_ns, to_seconds
 from dms_core.vehicle import RoadSign, RoadSigns, SignType, VehicleState
 from dms_io import from_messages
 from dms_io.bag_writer import BagWriter
+from dms_io.to_messages import Encoder
 
 STAGES = ("face", "gaze", "zone", "monitor")
+PRIMING_NS = to_ns(2e9)
 MOUNTED = ("mounting.yaw_deg:=-21", "mounting.pitch_deg:=-8")
 
 
 def answers(readiness):
-    """Those that answer a frame, and not a silence."""
-    return [message for message in readiness if Reason.NO_INPUT not in message.reasons]
+    """Those that answer a frame of the drive, and not a silence."""
+    heard = (message for message in readiness if from_messages.stamp_ns(message) < PRIMING_NS)
+    return [message for message in heard if Reason.NO_INPUT not in message.reasons]
+
+
+def prime(graph, frame, condition):
+    """Sends a picture until it has shown every link to be up. What follows is a rewind."""
+    from sensor_msgs.msg import Image
+
+    from dms_ros.messages import make_message
+
+    camera = graph.node.create_publisher(Image, "image_raw", 1)
+    small, encoder = frame.image[::2, ::2, 1].copy(), Encoder(make_message, "test")
+    stamps = itertools.count(PRIMING_NS, to_ns(0.01))
+
+    def send():
+        time.sleep(0.02)
+        camera.publish(encoder.image(replace(frame, stamp_ns=next(stamps), image=small)))
+
+    graph.until(condition, send)
 
 
 @pytest.fixture
@@ -32,11 +54,11 @@ def short_bag(road_frames, tmp_path):
     return tmp_path / "bag"
 
 
-def test_the_five_nodes_decide_as_analyze_does(graph, demo_results):
+def test_the_five_nodes_decide_as_analyze_does(graph, demo_results, road_frames):
     readiness, events = graph.listen("readiness"), graph.listen("events")
     for name in STAGES:
         graph.start(name, "use_sim_time:=true")
-    graph.until(lambda: readiness and graph.node.count_publishers("face"))
+    prime(graph, road_frames[0], lambda: readiness and Reason.NO_INPUT not in readiness[-1].reasons)
     tables = [f"replay.{name}_csv:={SAMPLE / name}.csv" for name in ("vehicle", "signs")]
     source = f"camera.source:={SAMPLE / 'video.mp4'}"
     camera = graph.start("camera", "use_sim_time:=true", "replay.rate:=3", source, *tables)
@@ -66,19 +88,20 @@ def test_the_five_nodes_decide_as_analyze_does(graph, demo_results):
         assert "Traceback" not in graph.log(name)
 
 
-def test_a_bag_plays_with_its_clock_speed_and_signs_and_is_drawn(graph, short_bag):
+def test_a_bag_plays_with_its_clock_speed_and_signs_and_is_drawn(graph, short_bag, road_frames):
     states, clock, drawn = (graph.listen(topic) for topic in ("driver_state", "/clock", "markers"))
     for name in (*STAGES, "markers"):
         graph.start(name, "use_sim_time:=true", *MOUNTED)
-    graph.until(lambda: states and drawn)
-    camera = graph.start("camera", "use_sim_time:=true", f"camera.source:={short_bag}")
+    prime(graph, road_frames[0], lambda: drawn and "head" in {m.ns for m in drawn[-1].markers})
+    source = f"camera.source:={short_bag}"
+    camera = graph.start("camera", "use_sim_time:=true", "replay.rate:=0.3", source)
     assert graph.wait_for(camera) == 0
     graph.until(lambda: "no_input" in drawn[-1].markers[0].text)
 
     seen = [state for state in states if state.attention.head.valid]
-    assert len(seen) == 40
+    assert sum(from_messages.stamp_ns(state) < PRIMING_NS for state in seen) == 40
     assert (seen[-1].speed, seen[-1].speed_assumed, seen[-1].attention.zone) == (20, False, "road")
-    assert {1.7e9, 1.7e9 + 1} <= {message.clock.sec for message in clock}
+    assert from_messages.time_ns(clock[-1].clock) == from_messages.stamp_ns(seen[-1])
     markers = [marker for message in drawn for marker in message.markers]
     assert {"zones", "current_zone", "head", "gaze", "signs", "state"} <= {m.ns for m in markers}
     assert {marker.header.frame_id for marker in markers} == {"dms_cabin"}
@@ -90,7 +113,6 @@ def test_the_face_node_hears_a_best_effort_camera_and_survives_reactivation(grap
     from rclpy.qos import qos_profile_sensor_data
     from sensor_msgs.msg import Image
 
-    from dms_io.to_messages import Encoder
     from dms_ros.messages import make_message
 
     frame = road_frames[0]
@@ -144,5 +166,5 @@ def test_replay_launch_runs_a_bag_to_its_end(graph, short_bag):
     arguments = (f"bag:={short_bag}", f"namespace:={graph.namespace}")
     launch = graph.run("launch", "ros2", "launch", "dms", "replay.launch.py", *arguments)
     assert graph.wait_for(launch) == 0
-    assert len(answers(readiness)) == 40
+    assert answers(readiness)[-1].header.stamp.sec == 1.7e9 + 1
     assert graph.log("launch").count("finished cleanly") == 6

@@ -97,7 +97,7 @@ class CameraNode(StageNode):
 
     def _play(self, stop: threading.Event) -> None:
         self._wait_for_listeners(stop)
-        clock = self._outputs.get("/clock")
+        clock, monitored = self._outputs.get("/clock"), self.count_publishers("readiness") > 0
         start: tuple[float, int, int] | None = None
         for sample in self._recording.samples:
             assert not isinstance(sample, CabinGaze)
@@ -109,7 +109,7 @@ class CameraNode(StageNode):
             due = started + to_seconds(sample.stamp_ns - first_ns) / self.settings.replay.rate
             if stop.wait(max(0.0, due - time.monotonic())):
                 return
-            if isinstance(sample, Frame):
+            if isinstance(sample, Frame) and monitored:
                 self._pressure.make_room_for(sample.stamp_ns + shift_ns)
             if clock:
                 now = self.encoder.time(max(0, sample.stamp_ns))

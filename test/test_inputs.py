@@ -54,6 +54,12 @@ def test_a_video_is_turned_as_its_header_says(tmp_path):
     assert frame.image[:12, -12:].min() > 200
 
 
+def test_a_video_whose_tags_are_not_text_still_opens(tmp_path):
+    path = write_video(tmp_path / "a.mp4", [CORNER] * 2)
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
+    assert len(samples(path)) == 2
+
+
 def test_a_calibration_file_is_scaled_to_the_picture_or_refused(tmp_path):
     info = str(SAMPLE / "camera.yaml")
     frame = samples(write_video(tmp_path / "a.mp4", [CORNER]), camera__info_file=info)[0]

@@ -7,6 +7,7 @@ from dms_core.settings import DegradedSettings, Settings
 from dms_core.stamps import Order, StampOrder, to_ns
 from dms_core.vehicle import RoadSigns, VehicleState
 from dms_decision.arbiter import Arbiter
+from dms_decision.blinks import BlinkCounter
 from dms_decision.readiness import VALID_FOR_S, ReadinessJudge
 from dms_decision.rules.base import Rule, Situation
 from dms_decision.rules.degraded import Degraded
@@ -46,7 +47,7 @@ class MonitorStage:
             Degraded(settings.degraded),
         ]
         self._readiness = ReadinessJudge(settings.readiness)
-        self._blinks = 0
+        self._blinks = BlinkCounter()
 
     def add_vehicle(self, state: VehicleState) -> None:
         self._vehicle.add(state)
@@ -65,12 +66,8 @@ class MonitorStage:
             events = self.stop(previous_ns or 0).events
             self._start_over()
         events += self._run_rules(attention.stamp_ns, attention)
-
-        closure = self._readiness.closure
-        blinking = closure.onset_ns is not None and closure.seconds < VALID_FOR_S
-        readiness = self._readiness.step(attention, self._alarm)
-        self._blinks += blinking and closure.onset_ns is None
-        return self._decision(attention, readiness, events)
+        self._blinks.step(attention)
+        return self._decision(attention, self._readiness.step(attention, self._alarm), events)
 
     def tick(self, stamp_ns: int) -> Decision | None:
         """Tells the monitor the time when no frame has come. None while the last one is fresh."""
@@ -104,5 +101,7 @@ class MonitorStage:
     ) -> Decision:
         judge, motion = self._readiness, self._motion
         spells = (judge.off_road.seconds, judge.closure.seconds)
-        driver = DriverState(attention, motion.speed_mps, motion.assumed, *spells, self._blinks)
+        driver = DriverState(
+            attention, motion.speed_mps, motion.assumed, *spells, self._blinks.count
+        )
         return Decision(attention.stamp_ns, driver, self._arbiter.warning, readiness, events)

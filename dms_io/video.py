@@ -44,7 +44,7 @@ def _promised_s(stream: Any, period_s: float) -> float:
 
 def _frames(path: Path, container: Any, optics: Optics) -> Iterator[Frame]:
     stream = container.streams.video[0]
-    stream.thread_type = "AUTO"
+    stream.codec_context.thread_type = "AUTO"
     # A bare H.264 or H.265 stream has no stamps, and its average rate is a made-up 25.
     measured = stream.average_rate if stream.start_time is not None else None
     period_s = 1 / float(measured or stream.guessed_rate or 30)
@@ -109,12 +109,12 @@ class VideoWriter:
     def write(self, stamp_ns: int, image: Array) -> None:
         if self._container is None:
             self._open(stamp_ns, *image.shape[:2])
-        stream = self._stream
+        stream, codec = self._stream, self._stream.codec_context
         frame = av.VideoFrame.from_ndarray(image, format="bgr24" if image.ndim == 3 else "gray")
-        frame = frame.reformat(stream.width, stream.height, "yuv420p")
+        frame = frame.reformat(codec.width, codec.height, "yuv420p")
         ticks = round(to_seconds(stamp_ns - self._first_ns) * _TICKS_PER_S)
         frame.pts = self._last_ticks = max(ticks, self._last_ticks + 1)
-        frame.time_base = stream.codec_context.time_base
+        frame.time_base = codec.time_base
         self._container.mux(stream.encode(frame))
 
     def _open(self, first_ns: int, height: int, width: int) -> None:
@@ -123,9 +123,10 @@ class VideoWriter:
         options = {"crf": str(self._crf), "preset": "veryfast", "bf": "0"}
         self._stream = stream = self._container.add_stream("libx264", self._rate, options=options)
         # 4:2:0, the only kind that every player opens, needs even sides.
-        stream.width, stream.height = width + width % 2, height + height % 2
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS_PER_S)
+        codec = stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2
+        codec.pix_fmt = "yuv420p"
+        stream.time_base = codec.time_base = Fraction(1, _TICKS_PER_S)
 
     def close(self) -> None:
         if self._container is not None:

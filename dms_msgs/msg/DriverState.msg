@@ -5,4 +5,4 @@ float32 speed             # The speed that the rules used, in metres a second.
 bool speed_assumed        # True if no fresh speed was reported.
 float32 off_road_time     # The length so far of the present glance off the road, in seconds.
 float32 eyes_closed_time  # The length so far of the present closure, in seconds.
-uint32 blinks             # Closures of under half a second since the monitor started.
+uint32 blinks             # Dips of the lids below half open, for at most 0.5 s, since the monitor started.

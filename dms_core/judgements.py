@@ -72,6 +72,10 @@ class Level(IntEnum):
     WARNING = 2
     URGENT = 3
 
+    @property
+    def is_alarm(self) -> bool:
+        return self >= Level.WARNING
+
 
 @dataclass(frozen=True)
 class Event:

@@ -31,6 +31,16 @@ class CameraModel:
         focal = max(width, height) / 2 / math.tan(math.radians(fov_deg) / 2)
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
+    @property
+    def matrix(self) -> tuple[float, ...]:
+        """The 3x3 camera matrix, row by row."""
+        return (self.fx, 0, self.cx, 0, self.fy, self.cy, 0, 0, 1)
+
+    @property
+    def projection(self) -> tuple[float, ...]:
+        """The 3x4 projection matrix, row by row."""
+        return (self.fx, 0, self.cx, 0, 0, self.fy, self.cy, 0, 0, 0, 1, 0)
+
     def resized(self, width: int, height: int) -> CameraModel | None:
         """This camera at another resolution, or None if the picture has another shape."""
         scale = width / self.width

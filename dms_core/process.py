@@ -1,11 +1,19 @@
-"""What each of our programs does before it imports NumPy or OpenCV."""
+"""What each of our programs sets up as it starts."""
 
+import logging
 import os
 
 
 def prepare_libraries() -> None:
+    """Call it before NumPy or OpenCV is imported."""
     # Our arrays are too small for thread pools, which would only spin on shared cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     # We report each failure in one line of our own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+
+
+def send_log_to(handler: logging.Handler) -> None:
+    log = logging.getLogger("dms")
+    log.setLevel(logging.INFO)
+    log.handlers = [handler]

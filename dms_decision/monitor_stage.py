@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dms_core.judgements import Attention, Decision, DriverState, Event, Level, Readiness
+from dms_core.judgements import Attention, Decision, DriverState, Event, Readiness
 from dms_core.settings import DegradedSettings, Settings
 from dms_core.stamps import Order, StampOrder, to_ns
 from dms_core.vehicle import RoadSigns, VehicleState
@@ -85,7 +85,7 @@ class MonitorStage:
 
     @property
     def _alarm(self) -> bool:
-        return self._arbiter.warning.level >= Level.WARNING
+        return self._arbiter.warning.level.is_alarm
 
     def _run_rules(self, stamp_ns: int, attention: Attention | None) -> tuple[Event, ...]:
         signs = []

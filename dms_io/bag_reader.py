@@ -35,6 +35,12 @@ def _damage_explained(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: the bag is damaged or cut short: {error}") from error
 
 
+def _raw_topic(image_topic: str) -> str:
+    """The topic of which this is the compressed copy, or else itself."""
+    parent, slash, last = image_topic.rpartition("/")
+    return parent if slash and last == "compressed" else image_topic
+
+
 def _image_topic(reader: Any, wanted: str) -> str:
     topics = sorted(
         {c.topic for c in reader.connections if c.msgtype in _IMAGE_TYPES and c.msgcount}
@@ -42,7 +48,7 @@ def _image_topic(reader: Any, wanted: str) -> str:
     if not topics:
         raise InputError("the bag has no Image or CompressedImage messages")
     # A camera's compressed copy is the same camera.
-    cameras = [t for t in topics if not (t.endswith("/compressed") and t[:-11] in topics)]
+    cameras = [t for t in topics if _raw_topic(t) == t or _raw_topic(t) not in topics]
     choices = [t for t in topics if t.lstrip("/") == wanted.lstrip("/")] if wanted else cameras
     if len(choices) != 1:
         raise InputError(f"set replay.image_topic to one of {', '.join(topics)}")
@@ -67,8 +73,7 @@ def _side_samples(reader: Any) -> list[Sample]:
 
 
 def _adopt_camera_info(reader: Any, image_topic: str, optics: Optics) -> None:
-    raw_topic = image_topic[:-11] if image_topic.endswith("/compressed") else image_topic
-    topic = f"{raw_topic.rpartition('/')[0]}/camera_info"
+    topic = f"{_raw_topic(image_topic).rpartition('/')[0]}/camera_info"
     for _, message in _stamped(reader, [c for c in reader.connections if c.topic == topic]):
         optics.reported = from_messages.camera_info(message)
         if optics.reported is None:

@@ -14,7 +14,7 @@ from dms_core.vehicle import RoadSigns, VehicleState
 from dms_io.bag_types import make_message, typestore
 from dms_io.to_messages import Encoder
 
-_BAG_VERSION = 8  # The newest that Humble plays.
+_BAG_VERSION = 8  # The oldest that rosbags writes.
 
 
 class BagWriter:

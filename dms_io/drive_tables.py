@@ -92,9 +92,12 @@ def _gaze(row: Row) -> Direction | None:
 
 def _zone(row: Row, zones: dict[str, str]) -> str | None:
     name = row.text("zone")
-    if name is not None and plain_name(name) not in zones:
+    if name is None:
+        return None
+    zone = zones.get(plain_name(name))
+    if zone is None:
         raise row.error(f"the zone '{name}' is not one of {', '.join(zones.values())}")
-    return name and zones[plain_name(name)]
+    return zone
 
 
 def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]:

@@ -73,9 +73,10 @@ def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
     for sample in samples:
         if isinstance(sample, Frame):
             first_ns = sample.stamp_ns if first_ns is None else first_ns
-            reached_s = to_seconds((order.latest_ns or first_ns) - first_ns)
+            reached_ns = order.latest_ns or first_ns
             place = order.place(sample.stamp_ns)
             if place is Order.REWIND:
+                reached_s = to_seconds(reached_ns - first_ns)
                 raise InputError(f"{path}: the stamps jump back in time after {reached_s:.1f} s")
             if place is Order.REPEAT:
                 continue

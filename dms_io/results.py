@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Iterable, Sequence
 
 from dms_core.geometry import yaw_pitch, yaw_pitch_roll
-from dms_core.judgements import Attention, Decision, Event, Level, label
+from dms_core.judgements import Attention, Decision, Event, label
 from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
@@ -41,9 +41,7 @@ def measure_cells(attention: Attention) -> list[str]:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with written_atomically(path) as partial, partial.open(
-        "w", 1 << 16, "utf-8", newline=""
-    ) as file:
+    with written_atomically(path) as part, part.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
         writer.writerows(rows)
@@ -121,7 +119,7 @@ class Results:
             "frames_with_face": self.faces,
             "blinks": self._blinks,
             "speed_assumed_s": round(to_seconds(self._assumed_ns), 3),
-            "alarms": sum(event.level >= Level.WARNING for event in events),
+            "alarms": sum(event.level.is_alarm for event in events),
             "events": dict(Counter(label(event.type) for event in events)),
             **{
                 f"{name}_s": {key: round(to_seconds(ns), 3) for key, ns in times.most_common()}

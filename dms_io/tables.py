@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Iterator, TypeVar
 
 from dms_core.errors import InputError
+from dms_core.judgements import label
 from dms_core.stamps import to_ns
 
 _MAX_LINES_ABOVE_HEADER = 50
@@ -88,7 +89,7 @@ class Row:
         for member in kind:
             if name in (member.name, member.name[0]):
                 return member
-        names = ", ".join(member.name.lower() for member in kind)
+        names = ", ".join(map(label, kind))
         raise self.error(f"{column} is '{cell}'; expected one of {names}")
 
 

@@ -90,7 +90,6 @@ class Encoder:
 
     def camera_info(self, frame: Frame) -> Any:
         camera = frame.camera
-        fx, fy, cx, cy = map(float, (camera.fx, camera.fy, camera.cx, camera.cy))
         model = "rational_polynomial" if len(camera.distortion) > 5 else "plumb_bob"
         whole = dict.fromkeys(("x_offset", "y_offset", "height", "width"), 0)
         return self._make(
@@ -100,9 +99,9 @@ class Encoder:
             width=camera.width,
             distortion_model="equidistant" if camera.fisheye else model,
             d=np.array(camera.distortion or (0,) * 5, np.float64),
-            k=(fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0),
+            k=tuple(map(float, camera.matrix)),
             r=(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0),
-            p=(fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0),
+            p=tuple(map(float, camera.projection)),
             binning_x=0,
             binning_y=0,
             roi=self._make("sensor_msgs/RegionOfInterest", do_rectify=False, **whole),

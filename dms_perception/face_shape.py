@@ -27,7 +27,7 @@ def centred_view(landmarks: Array, camera: CameraModel) -> tuple[Array, Array]:
     pixels = landmarks[:, :2].astype(float)
     rays = np.ones((len(pixels), 3))
     if any(camera.distortion) or camera.fisheye:
-        matrix = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+        matrix = np.reshape(camera.matrix, (3, 3))
         undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
         rays[:, :2] = undistort(pixels[:, None], matrix, np.array(camera.distortion))[:, 0]
     else:

@@ -50,15 +50,14 @@ class CameraNode(StageNode):
         self._pressure = BackPressure()
         if not self.is_live:
             self.subscribe("readiness", self._pressure.on_readiness)
-        self._stop = threading.Event()
+        stop = threading.Event()
         # Reading blocks, which the executor's thread must not.
-        worker = threading.Thread(target=self._work, daemon=True)
+        worker = threading.Thread(target=self._work, args=(stop,), daemon=True)
         worker.start()
         self.while_active.callback(worker.join, _STOP_WAIT_S)
-        self.while_active.callback(self._stop.set)
+        self.while_active.callback(stop.set)
 
-    def _work(self) -> None:
-        stop = self._stop
+    def _work(self, stop: threading.Event) -> None:
         try:
             (self._watch if self.is_live else self._play)(stop)
         except Exception as error:

@@ -12,6 +12,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from dms_core.process import send_log_to
 from dms_core.resources import resource
 
 if TYPE_CHECKING:
@@ -36,9 +37,7 @@ class _ToRos(logging.Handler):
 
 
 def log_through(node: StageNode) -> None:
-    log = logging.getLogger("dms")
-    log.setLevel(logging.INFO)
-    log.handlers = [_ToRos(node)]
+    send_log_to(_ToRos(node))
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typing import Any, Callable, ClassVar
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
-from dms_core.errors import InputError
 from dms_io import from_messages
 from dms_io.to_messages import Encoder
 from dms_ros.input_topic import InputTopic
@@ -103,5 +102,5 @@ class StageNode(LifecycleNode):
     def now_ns(self) -> int:
         return int(self.get_clock().now().nanoseconds)
 
-    def warn_now_and_then(self, problem: InputError | str) -> None:
-        self.get_logger().warning(str(problem), throttle_duration_sec=10.0)
+    def warn_now_and_then(self, problem: str) -> None:
+        self.get_logger().warning(problem, throttle_duration_sec=10.0)

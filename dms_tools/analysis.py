@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 import os
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Sequence
 
 from dms_core.errors import InputError
 from dms_core.settings import Settings
@@ -15,6 +15,9 @@ from dms_io.drawing import annotate
 from dms_io.inputs import open_input
 from dms_io.results import RESULT_FILES, Results
 from dms_tools.chain import Chain, Step
+
+if TYPE_CHECKING:
+    from dms_io.video import VideoWriter
 
 VIDEO_NAME = "annotated.mp4"
 # Told how many frames are done, and of about how many.
@@ -69,8 +72,10 @@ def analyze(
     results = Results(folder, first.decision.stamp_ns)
     problem: str | None = "the analysis was interrupted"
     try:
-        for _ in _record(itertools.chain([first], steps), results, folder if video else None):
-            progress(results.frames, recording.frame_count)
+        with _video_writer(folder) if video else nullcontext() as writer:
+            for step in itertools.chain([first], steps):
+                _record(step, results, writer)
+                progress(results.frames, recording.frame_count)
         problem = None
         if recording.has_images and not results.faces:
             why = chain.face.choice.why_not
@@ -83,18 +88,16 @@ def analyze(
     return Analysis(folder, summary, results.event_rows())
 
 
-def _record(steps: Iterator[Step], results: Results, video_folder: Path | None) -> Iterator[None]:
-    with ExitStack() as stack:
-        writer = None
-        if video_folder:
-            from dms_io.video import VideoWriter
+def _video_writer(folder: Path) -> closing[VideoWriter]:
+    from dms_io.video import VideoWriter  # PyAV is slow to import.
 
-            writer = stack.enter_context(closing(VideoWriter(video_folder / VIDEO_NAME)))
-        for step in steps:
-            results.add_events(step.decision.events)
-            if step.is_frame:
-                results.add_frame(step.decision)
-            if writer and step.seen:
-                frame, face, gaze = step.seen
-                writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, step.decision))
-            yield
+    return closing(VideoWriter(folder / VIDEO_NAME))
+
+
+def _record(step: Step, results: Results, writer: VideoWriter | None) -> None:
+    results.add_events(step.decision.events)
+    if step.is_frame:
+        results.add_frame(step.decision)
+    if writer and step.seen:
+        frame, face, gaze = step.seen
+        writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, step.decision))

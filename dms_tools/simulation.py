@@ -89,15 +89,14 @@ def _calibration(camera: CameraModel) -> str:
     def matrix(rows: int, *data: float) -> dict[str, object]:
         return {"rows": rows, "cols": len(data) // rows, "data": [round(v, 4) for v in data]}
 
-    fx, fy, cx, cy = camera.fx, camera.fy, camera.cx, camera.cy
     document = {
         "image_width": camera.width,
         "image_height": camera.height,
         "camera_name": "simulated",
-        "camera_matrix": matrix(3, fx, 0, cx, 0, fy, cy, 0, 0, 1),
+        "camera_matrix": matrix(3, *camera.matrix),
         "distortion_model": "plumb_bob",
         "distortion_coefficients": matrix(1, 0, 0, 0, 0, 0),
         "rectification_matrix": matrix(3, 1, 0, 0, 0, 1, 0, 0, 0, 1),
-        "projection_matrix": matrix(3, fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0),
+        "projection_matrix": matrix(3, *camera.projection),
     }
     return yaml.safe_dump(document, sort_keys=False, default_flow_style=None)

@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
 
+from dms_core.process import send_log_to
+
 if TYPE_CHECKING:
     from dms_tools.analysis import Analysis, Progress
 
@@ -36,9 +38,7 @@ class _EachOnce(logging.Handler):
 
 
 def show_log() -> None:
-    log = logging.getLogger("dms")
-    log.setLevel(logging.INFO)
-    log.handlers = [_EachOnce()]
+    send_log_to(_EachOnce())
 
 
 @contextmanager

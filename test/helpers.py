@@ -3,10 +3,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from dms_core.configuration import settings_from
 from dms_core.geometry import direction
 from dms_core.judgements import label
 from dms_core.measurements import CabinGaze, Direction
+from dms_core.settings import Settings
 from dms_core.stamps import to_ns, to_seconds
 from dms_core.vehicle import KMH, VehicleState
 from dms_io.recording import stamp_order
@@ -59,7 +59,7 @@ class Outcome:
         return label(self.at(t).warning.type)
 
 
-def drive(*story, fps=30, kmh=50, signs=(), sigma=3.0, settings=None):
+def drive(*story, fps=30, kmh=50, signs=(), sigma=3.0):
     """`story` is pairs of seconds and what the driver does. `kmh` may be a function of time."""
     samples, start = list(signs), 0.0
     for seconds, doing in story:
@@ -71,7 +71,7 @@ def drive(*story, fps=30, kmh=50, signs=(), sigma=3.0, settings=None):
             if doing != NO_FRAMES:
                 samples.append(gaze_row(stamp_ns, doing, sigma))
         start += seconds
-    chain = Chain(settings_from(settings or {}))
+    chain = Chain(Settings())
     decisions = [step.decision for step in chain.run(sorted(samples, key=stamp_order))]
     changes = [event for decision in decisions for event in decision.events] + [*chain.finish()]
     return Outcome(list({event.id: event for event in changes}.values()), decisions)

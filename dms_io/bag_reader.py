@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 import logging
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from rosbags.highlevel import AnyReader
 
 from dms_core.errors import InputError
 from dms_core.measurements import Frame
+from dms_core.stamps import NS_PER_S
 from dms_io import from_messages
 from dms_io.bag_types import typestore
 from dms_io.optics import Optics
@@ -19,6 +21,7 @@ from dms_io.pixels import decode_image
 from dms_io.recording import Recording, Sample, stamp_order
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+_CLOCK_START_NS = 60 * NS_PER_S
 _SIDE_TYPES: dict[str, Callable[[Any, int], Sample]] = {
     "dms_msgs/msg/VehicleState": from_messages.vehicle_state,
     "dms_msgs/msg/RoadSigns": from_messages.road_signs,
@@ -55,12 +58,23 @@ def _image_topic(reader: Any, wanted: str) -> str:
     return str(choices[0])
 
 
+def _counts_from_zero(reader: Any, connection: Any) -> bool:
+    """Whether a stamp of zero is where this topic's clock starts, and not a header left empty."""
+    stamps = [
+        from_messages.stamp_ns(reader.deserialize(data, connection.msgtype))
+        for _, _, data in itertools.islice(reader.messages([connection]), 2)
+    ]
+    return len(stamps) == 2 and stamps[0] == 0 < stamps[1] < _CLOCK_START_NS
+
+
 def _stamped(reader: Any, connections: Sequence[Any]) -> Iterator[tuple[int, Any]]:
     if not connections:
         return  # To rosbags, no connections means all of them.
+    from_zero = {c.topic for c in connections if _counts_from_zero(reader, c)}
     for connection, recorded_ns, data in reader.messages(connections):
         message = reader.deserialize(data, connection.msgtype)
-        yield from_messages.stamp_ns(message) or recorded_ns, message
+        own_ns = from_messages.stamp_ns(message)
+        yield own_ns if own_ns or connection.topic in from_zero else recorded_ns, message
 
 
 def _side_samples(reader: Any) -> list[Sample]:

@@ -116,6 +116,11 @@ def test_images_without_stamps_take_the_time_of_recording(tmp_path):
     assert [frame.stamp_ns for frame in samples(bag)] == [to_ns(t) for t in (100, 101, 102)]
 
 
+def test_stamps_that_count_from_zero_are_kept_whatever_clock_recorded_them(tmp_path):
+    bag = write_bag(tmp_path / "bag", image_at(0), image_at(1), image_at(2))
+    assert [frame.stamp_ns for frame in samples(bag)] == [to_ns(t) for t in (0, 1, 2)]
+
+
 def test_a_bag_that_jumps_back_or_has_broken_images_says_so(tmp_path):
     with pytest.raises(InputError, match=r"jump back in time after 1\.0 s"):
         samples(write_bag(tmp_path / "a", image_at(8), image_at(9), image_at(1)))

@@ -21,6 +21,7 @@ _EYE_LAG_S, _HEAD_LAG_S, _LID_LAG_S = 0.025, 0.13, 0.025
 _BLINK_S = 0.15
 _FIXATION_SPREAD_DEG = (1.8, 0.9)
 _ACCELERATION_MPS2 = 3.0
+_HAND_OVER_EYES = (10.0, 0.0, 90.0)
 _SIGN_LAST_SEEN_M = (14.0, 7.0, 2.0)  # ahead, towards the kerb, up
 
 
@@ -97,7 +98,17 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
         mouth = math.sin(math.pi * left_s / step.for_s) ** 2 if step.yawn else 0.0
         sway = 0.006 * np.sin(t * np.array([0.5, 0.7, 1.1]))
         roll = 1.5 * math.sin(0.4 * t)
-        pose = Pose((head[0], head[1], roll), direction(*gaze), openness, mouth, sway)
+        laugh = float(step.expression == "laugh")
+        pose = Pose(
+            (head[0], head[1], roll),
+            direction(*gaze),
+            openness,
+            max(mouth, 0.3 * laugh),
+            sway,
+            squint=0.8 * (step.expression == "squint"),
+            smile=laugh,
+            hand=_HAND_OVER_EYES if step.hand else None,
+        )
         stamp_ns = to_ns(t)
         vehicle = VehicleState(stamp_ns, speed)
         yield Moment(stamp_ns, pose, step.hidden, vehicle, RoadSigns(stamp_ns, signs))

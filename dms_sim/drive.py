@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import closing
+from dataclasses import replace
 from typing import Iterator, Mapping
 
 import numpy as np
@@ -12,20 +13,14 @@ from dms_core.geometry import Array, direction
 from dms_core.measurements import CameraModel, Frame
 from dms_core.stamps import to_seconds
 from dms_sim.behaviour import Moment, act
-from dms_sim.person import Person, Pose
+from dms_sim.lighting import Light
+from dms_sim.person import Outfit, Person, Pose
 from dms_sim.renderer import Renderer
 from dms_sim.script import Script
+from dms_sim.sensor import Sensor
+from dms_sim.view import CAMERA_PLACES, SEAT_SPACING_M, View
 
-_SEAT_SPACING_M = 0.72
-_FACE = (0.0, 0.0, -0.04)
-# Where each camera stands and what it is aimed at: metres from the eyes, in left-hand drive.
-CAMERA_PLACES = {
-    "column": ((0.58, 0.0, -0.21), _FACE),
-    "dashboard": ((0.65, -0.25, -0.14), _FACE),
-    "a_pillar": ((0.52, 0.3, -0.02), _FACE),
-    "mirror": ((0.55, -0.3, 0.12), _FACE),
-    "centre": ((0.62, -_SEAT_SPACING_M / 2, 0.05), (0.0, -_SEAT_SPACING_M / 2, -0.04)),
-}
+_CABIN_BRIGHTNESS = {"day": 0.1, "side": 0.1, "dusk": 0.02, "infrared": 0.004}
 
 
 def camera_of(script: Script) -> CameraModel:
@@ -42,14 +37,18 @@ def simulate(
 ) -> Iterator[tuple[Frame, Moment]]:
     """`zones` gives the yaw and pitch of each zone's centre."""
     mirrored = np.array([1.0, 1.0 if script.side == "left" else -1.0, 1.0])
-    position, target = mirrored * np.array(CAMERA_PLACES[script.camera])
-    camera = camera_of(script)
-    with closing(Renderer(camera, position, target, script.infrared)) as renderer:
-        driver = Person(script.driver)
+    view = View(camera_of(script), *mirrored * np.array(CAMERA_PLACES[script.camera]))
+    random = np.random.default_rng([script.driver, 1])
+    kind = "infrared" if script.infrared else script.light
+    light = replace(Light.draw(kind, view.position, random), backdrop=_CABIN_BRIGHTNESS[kind])
+    sensor = Sensor.draw(script.harshness, random) if script.harshness else Sensor()
+    with closing(Renderer(script.width, script.height)) as renderer:
+        driver = Person(script.driver, Outfit(script.glasses, script.mask, script.fringe))
         passenger = None if script.passenger is None else Person(script.passenger)
         for moment in act(script, zones):
-            people = [] if moment.hidden else [(driver, moment.pose)]
+            figures = [] if moment.hidden else [driver.posed(moment.pose)]
             if passenger:
-                seat = mirrored * (0.0, -_SEAT_SPACING_M, 0.0)
-                people.append((passenger, _passenger_pose(to_seconds(moment.stamp_ns), seat)))
-            yield Frame(moment.stamp_ns, renderer.render(people), camera), moment
+                seat = mirrored * (0.0, -SEAT_SPACING_M, 0.0)
+                figures.append(passenger.posed(_passenger_pose(to_seconds(moment.stamp_ns), seat)))
+            image = sensor.record(renderer.render(view, light, figures)[0], random)
+            yield Frame(moment.stamp_ns, image, view.camera), moment

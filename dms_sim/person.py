@@ -2,111 +2,138 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from dms_core.geometry import Array, rotation, unit, yaw_pitch
-from dms_sim.assets import BaseMesh, base_mesh
+from dms_core.geometry import Array, rotation, yaw_pitch
+from dms_sim import accessories, lids
+from dms_sim.complexion import Complexion
+from dms_sim.eyeball import Eyeball
+from dms_sim.head import SIDES, common_head
+from dms_sim.surfaces import normals, smoothstep
 
-# The mesh rests with its chin lowered by this much.
-_REST_PITCH_DEG = -6.0
-_NECK_PIVOT = np.array([-0.085, 0.0, -0.075])  # from between the eyes
-_IRIS_ORBIT_M = 0.011
-_FEATURES = (
-    "eyes/{side}-eye-height2",
-    "eyes/{side}-eye-bag",
-    "nose/nose-scale-horiz",
-    "nose/nose-scale-vert",
-    "nose/nose-hump",
-    "head/head-fat",
-    "chin/chin-width",
-    "chin/chin-height",
-    "mouth/mouth-scale-horiz",
-)
-_IRIS_COLOURS = ((0.16, 0.09, 0.05), (0.28, 0.17, 0.08), (0.24, 0.28, 0.17), (0.25, 0.34, 0.44))
+_NECK_PIVOT = np.array([-88.0, 0.0, -75.0])
+# From the centre of MakeHuman's socket, which is made for a larger ball, to that of our eye.
+_EYE_IN_SOCKET, _EYE_SPREAD = (1.7, 1.9, -0.6), (1.5, 0.7, 0.8)
 
 
 @dataclass(frozen=True)
 class Pose:
-    """Angles are in the cabin frame. With the head at rest, the eyes are at `seat`."""
+    """Angles are in the cabin frame. With the head at rest, the eyes are at `seat`, in metres."""
 
     head_deg: tuple[float, float, float]  # yaw, pitch, roll
     gaze: Array
     openness: float = 1.0
     mouth: float = 0.0
     seat: Array = field(default_factory=lambda: np.zeros(3))
+    focus_m: float = 20.0
+    wink: float = 0.0  # closes the left eye
+    squint: float = 0.0
+    smile: float = 0.0
+    brows: float = 0.0  # -1 is a frown, 1 is surprise
+    # A hand before the face: millimetres to the left and up from between the eyes, and its roll.
+    hand: tuple[float, float, float] | None = None
 
 
-def _smoothstep(values: Array, low: float, high: float) -> Array:
-    share = np.clip((values - low) / (high - low), 0, 1)
-    return share * share * (3 - 2 * share)
+@dataclass(frozen=True)
+class Outfit:
+    glasses: str = "none"  # or "clear", or "dark"
+    mask: bool = False
+    fringe: bool = False
 
 
-def _individual(mesh: BaseMesh, ancestry: Array, random: np.random.Generator) -> Array:
-    sex, old = random.choice(["female", "male"]), random.uniform(0, 0.7)
-    vertices = mesh.vertices.copy()
-    for name, share in zip(("african", "asian", "caucasian"), ancestry):
-        for age, weight in (("young", 1 - old), ("old", old)):
-            vertices += share * weight * mesh.shape(f"macrodetails/{name}-{sex}-{age}")
-    for feature in _FEATURES:
-        amount = random.uniform(-0.5, 0.5)
-        for name in sorted({feature.format(side=side) for side in "lr"}):
-            vertices += abs(amount) * mesh.shape(f"{name}-{'incr' if amount > 0 else 'decr'}")
-    return vertices
+@dataclass(frozen=True)
+class PosedEye:
+    centre: Array
+    axes: Array  # The first is the optical axis.
+    lids: Array  # (rows, columns, 3)
+    lashes: Array
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A posed person, in millimetres in the head's frame."""
+
+    person: Person
+    axes: Array  # the head's, in the cabin frame
+    origin_m: Array  # midway between the eyes, in the cabin frame
+    skin: Array
+    eyes: tuple[PosedEye, ...]
+    hand: Array | None
+
+    @cached_property
+    def normals(self) -> Array:
+        return normals(self.skin, self.person.head.triangles)
 
 
 class Person:
-    def __init__(self, seed: int) -> None:
-        mesh, random = base_mesh(), np.random.default_rng(seed)
-        ancestry = random.dirichlet([0.4, 0.4, 0.4])
-        vertices = _individual(mesh, ancestry, random)
-        balls = [vertices[np.unique(mesh.triangles(f"helper-{side}-eye"))] for side in "rl"]
-        centres = np.array([ball.mean(0) for ball in balls])
-        vertices -= centres.mean(0)
-        self._eye_centres = centres - centres.mean(0)
-        self.eye_radius = 0.97 * float(np.linalg.norm(balls[0] - centres[0], axis=1).mean())
+    def __init__(self, seed: int, outfit: Outfit | None = None) -> None:
+        outfit = outfit or Outfit()
+        self.head, random = common_head(), np.random.default_rng(seed)
+        ancestry = random.dirichlet([0.3, 0.35, 0.4])
+        male, old = random.beta(0.2, 0.2), random.random() ** 1.5
+        vertices, sockets = self.head.individual(ancestry, male, old, random)
+        centres = sockets + SIDES * random.normal(_EYE_IN_SOCKET, _EYE_SPREAD)
+        # Faces differ in how they slope when they are held level.
+        stretched = rotation(0, random.normal(0, 2.5)).T * random.normal(1, 0.025, 3)
+        self._face: Array = (vertices - centres.mean(0)) @ stretched
+        self._eye_centres = (centres - centres.mean(0)) @ stretched
+        self._eye_centres += SIDES * random.normal(0, 0.3, (2, 3))
+        # The neck blends from the head to the still shoulders, along a line that clears the chin.
+        self._stays = smoothstep(self._face[:, 2] + 0.5 * self._face[:, 0], -135, -215)[:, None]
 
-        skin = mesh.triangles("body")
-        skin = skin[(vertices[skin, 2].min(1) > -0.42) & (abs(vertices[skin, 1]).max(1) < 0.3)]
-        lashes = np.vstack([mesh.triangles(f"helper-{side}-eyelashes-2") for side in "rl"])
-        teeth = np.vstack([mesh.triangles(f"helper-{row}-teeth") for row in ("upper", "lower")])
-        used, triangles = np.unique(np.vstack([skin, teeth, lashes]), return_inverse=True)
-        self.triangles: Array = triangles.reshape(-1, 3)
-        self.rest: Array = vertices[used]
-        # What each vertex is part of: the lips, the mouth's inside, the teeth, the lashes.
-        parts = [mesh.mask("lips")[used], mesh.mask("inside-mouth")[used]]
-        self.parts: Array = np.column_stack([*parts, np.isin(used, teeth), np.isin(used, lashes)])
-        self._blink, self._look_down, self._look_up = (
-            (mesh.expression(f"{name}Left") + mesh.expression(f"{name}Right"))[used]
-            for name in ("eyeBlink", "eyeLookDown", "eyeLookUp")
+        self.ball = Eyeball.draw(random)
+        self.lids = lids.Lids(self.ball, ancestry[1], old, random)
+        self._lopsided = 1 + random.normal(0, 0.035, 2)
+        self._drift_deg = random.normal(0, 0.6, (2, 2))  # No two eyes aim quite alike.
+        self.complexion = Complexion(ancestry, male, old, random)
+        self._lashes = lids.Lashes(self.complexion.mascara, ancestry[1], random)
+        self.paint = self.complexion.paint(self.head, self._face, random)
+
+        self.glasses = None
+        if outfit.glasses != "none":
+            self.glasses = accessories.Glasses(self._eye_centres, outfit.glasses == "dark", random)
+        self.bending = self.glasses.bending if self.glasses else 1.0
+        self.fringe = accessories.fringe(random) if outfit.fringe else None
+        self.mask_top = random.uniform(-22, -9) if outfit.mask else None
+        self.rest = self.posed(Pose((0, 0, 0), np.array([1.0, 0, 0]))).skin
+
+    def posed(self, pose: Pose) -> Figure:
+        axes = rotation(*pose.head_deg)
+        face = self._face
+        amounts = {"jaw": pose.mouth, "smile": pose.smile}
+        amounts["surprise" if pose.brows > 0 else "frown"] = abs(pose.brows)
+        for name, amount in amounts.items():
+            if amount:
+                face = face + amount * self.head.expressions[name]
+        if self.mask_top is not None:
+            face = accessories.masked(face, self._face, self.mask_top)
+        face = face + self._stays * ((face - _NECK_PIVOT) @ (axes - np.eye(3)))
+
+        target = 1000 * pose.focus_m * (pose.gaze @ axes)
+        eyes = tuple(self._eye(side, target, pose, face) for side in range(2))
+        skin = np.vstack([face, *(eye.lids.reshape(-1, 3) for eye in eyes)])
+        hand = None
+        if pose.hand:
+            left, up, roll = pose.hand
+            hand = accessories.hand()[0] @ rotation(0, 0, roll).T + (85, left, up)
+        origin_m = pose.seat + (_NECK_PIVOT - axes @ _NECK_PIVOT) / 1000
+        return Figure(self, axes, origin_m, skin, eyes, hand)
+
+    def _eye(self, side: int, target: Array, pose: Pose, face: Array) -> PosedEye:
+        centre, flip = self._eye_centres[side], SIDES[side]
+        outwards, up = (
+            yaw_pitch(flip * (target - centre) / (self.bending, 1, 1)) + self._drift_deg[side]
         )
-        self._jaw = mesh.expression("jawOpen")[used]
-        # The neck blends from the still shoulders to the head, along a line that clears the chin.
-        self._follows_head = _smoothstep(self.rest[:, 2] + 0.6 * self.rest[:, 0], -0.22, -0.14)
-
-        dark = np.clip(ancestry @ (0.8, 0.3, 0.05) + random.normal(0, 0.08), 0, 1)
-        self.colours: dict[str, Array] = {
-            "skin": (1 - dark) * np.array([0.87, 0.68, 0.58]) + dark * np.array([0.36, 0.23, 0.17]),
-            "hair": np.array([0.2, 0.14, 0.1]) * random.uniform(0.4, 1.4),
-            "iris": np.array(_IRIS_COLOURS[random.integers(4 if dark < 0.25 else 2)]),
-            "shirt": random.uniform(0.15, 0.3) + random.uniform(0, 0.12, 3),
-        }
-
-    def posed(self, pose: Pose) -> tuple[Array, Array, Array]:
-        """The vertices, the eyeballs' centres and the way to each iris, in the cabin frame."""
-        axes = rotation(*pose.head_deg) @ rotation(0, -_REST_PITCH_DEG)
-        _, eye_pitch = yaw_pitch(axes.T @ pose.gaze)
-        # The lids follow the gaze, and a blink takes over from wherever they are.
-        following = self._look_down if eye_pitch < 0 else self._look_up
-        lids = pose.openness * min(abs(eye_pitch) / 35, 1.2) * following
-        shape = self.rest + lids + (1 - pose.openness) * 1.08 * self._blink + pose.mouth * self._jaw
-
-        def turned(points: Array) -> Array:
-            return (points - _NECK_PIVOT) @ axes.T + _NECK_PIVOT
-
-        vertices = shape + self._follows_head[:, None] * (turned(shape) - shape)
-        # The mesh's sockets need a larger ball than a real eye, so the iris turns about a point
-        # in front of its centre, and travels as far as a real one.
-        to_iris = unit((self.eye_radius - _IRIS_ORBIT_M) * axes[:, 0] + _IRIS_ORBIT_M * pose.gaze)
-        return vertices + pose.seat, turned(self._eye_centres) + pose.seat, to_iris
+        outwards, up = outwards + self.ball.kappa_deg[0], up + self.ball.kappa_deg[1]
+        axes = rotation(flip[1] * outwards, up)
+        openness = pose.openness * self._lopsided[side] * (1 - side * pose.wink)
+        squint = min(1.0, math.hypot(pose.squint, 0.7 * pose.smile))
+        lid_pose = lids.LidPose(flip * axes[:, 0], openness, squint)
+        surface = self.lids.surface(lid_pose, flip * (face[self.head.rims[side]] - centre))
+        lashes = self._lashes.strands(surface)
+        lashes[..., :3] = centre + flip * lashes[..., :3]
+        return PosedEye(centre, axes, centre + flip * surface, lashes)

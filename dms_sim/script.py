@@ -28,6 +28,8 @@ class Step(Document):
     head_share: float = Field(0.6, ge=0, le=1)  # How much of the turn the head makes.
     eyes: Literal["open", "closed"] = "open"
     yawn: bool = False
+    expression: Literal["calm", "squint", "laugh"] = "calm"
+    hand: bool = False  # Held over the eyes.
     hidden: bool = False
     speed_kmh: Optional[float] = Field(None, ge=0, le=400)  # Holds until a later step sets it.
     sign: Optional[Sign] = None  # In sight for the length of this step.
@@ -47,8 +49,13 @@ class Script(Document):
     fov_deg: float = Field(60.0, ge=10, le=140)
     camera: Literal["column", "dashboard", "a_pillar", "mirror", "centre"] = "column"
     infrared: bool = False
+    light: Literal["day", "side", "dusk"] = "day"  # Without infrared.
+    harshness: float = Field(0.0, ge=0, le=1)  # Of the camera's blur, noise and exposure.
     side: Side = "left"
     driver: int = Field(0, ge=0)  # The seed of the person and of their small movements.
+    glasses: Literal["none", "clear", "dark"] = "none"
+    mask: bool = False
+    fringe: bool = False
     passenger: Optional[int] = Field(None, ge=0)
     speed_kmh: float = Field(72.0, ge=0, le=400)
     steps: List[Step] = Field(min_length=1)

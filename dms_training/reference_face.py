@@ -20,12 +20,14 @@ from dms_perception.detector import FaceDetector
 from dms_perception.face_shape import centred_view
 from dms_perception.mesh import FaceMesh
 from dms_perception.model_store import load_models, model_folder
+from dms_sim.lighting import Light
 from dms_sim.person import Person, Pose
 from dms_sim.renderer import Renderer
+from dms_sim.view import View
 
 _DISTANCE_M = 0.65
 _CORNERS_AHEAD_M = 0.008  # of the eyeballs' centres, from which the simulator measures
-_SEEDS = range(1000, 1060)
+_SEEDS = range(1000, 1100)
 
 
 def reference_face() -> Array:
@@ -35,9 +37,12 @@ def reference_face() -> Array:
     camera = CameraModel.from_fov(640, 480, 45.0)
     position = np.array([_DISTANCE_M + _CORNERS_AHEAD_M, 0.0, 0.0])
     shapes = []
-    with closing(Renderer(camera, position, np.zeros(3), infrared=False)) as renderer:
+    random = np.random.default_rng(0)
+    with closing(Renderer(camera.width, camera.height)) as renderer:
         for seed in _SEEDS:
-            image = renderer.render([(Person(seed), Pose((0, 0, 0), direction(0, 0)))])
+            figure = Person(seed).posed(Pose((0, 0, 0), direction(0, 0)))
+            light = Light.draw("day", position, random)
+            image, _ = renderer.render(View(camera, position, np.zeros(3)), light, [figure])
             for picture in (image, np.ascontiguousarray(image[:, ::-1])):  # Evens out the light.
                 fit = mesh.fit(picture, detector.find(picture, thorough=True)[0])
                 assert fit is not None

@@ -1,26 +1,53 @@
-uniform vec3 skin, hair, shirt;
-in vec3 position, normal, rest;  // `rest` is measured from between the eyes, before posing.
-in vec4 parts;                   // lips, inside of the mouth, teeth, lashes
+uniform vec4 hair_colour, mask_colour;
+uniform vec4 brow;    // height, arch, half thickness, density
+uniform vec3 mottle;  // blotches, pores, freckles
+uniform float hairline, mask_top;
+uniform vec3 lens_centre;  // the left one's
+in vec3 position, normal, colour, light;
+in vec3 rest;  // before any expression
+in vec4 grain;
 out vec4 pixel;
+
+float hair_cover(float side) {
+    float arch = brow.x + 2.0 - brow.y * (side - 37.0) * (side - 37.0);
+    float strands = noise_at(vec2(side + rest.z, 4.0 * rest.z - 1.5 * side + rest.y) / 260.0).r;
+    float brows = inside(abs(rest.z - arch) + 3.0 * strands, brow.z * (1.45 - side / 60.0), 1.8)
+        * inside(abs(side - 33.0), 22.0, 5.0) * step(-15.0, rest.x) * brow.w * (0.85 + strands);
+    float edge = hairline - 60.0 * smoothstep(0.0, 50.0, -rest.x)
+        - 75.0 * smoothstep(85.0, 120.0, -rest.x);
+    return clamp(max(brows, inside(edge - rest.z + 12.0 * strands, 0.0, 4.0)), 0.0, 0.97);
+}
+
+float through_glasses() {
+    float reach = (lens_centre.x - position.x) / max(key_direction.x, 0.05);
+    vec2 place = position.yz + reach * key_direction.yz;
+    place = vec2(abs(place.x), place.y) - lens_centre.yz;
+    float cover = frame_cover(place, beyond_lens(place), 0.4 + key_size * abs(reach));
+    return 1.0 - 0.8 * cover * step(0.0, reach) * step(place.x, lens_shape.x + 7.0);
+}
 
 void main() {
     float side = abs(rest.y);
-    vec3 colour = mix(skin, skin * vec3(0.86, 0.56, 0.58), smoothstep(0.25, 0.75, parts.x));
-    colour = mix(colour, vec3(0.2, 0.05, 0.05), parts.y);
-    colour = mix(colour, vec3(0.8, 0.77, 0.7), parts.z);
+    vec4 fine = noise_at(vec2(rest.y + 0.5 * rest.x, rest.z) / 130.0);
+    float wrinkle = grain.z * noise_at(grain.xy).r;
+    float freckle = mottle.z * smoothstep(0.12, 0.4, fine.g);
+    vec3 albedo = colour * (1.0 + mottle.x * fine.a + mottle.y * fine.r + 1.5 * wrinkle - 0.3 * freckle);
+    float hair = hair_cover(side);
+    albedo = mix(albedo, in_band(hair_colour), hair);
+    float mask = inside(rest.z + side * side / 300.0, mask_top, 0.6)
+        * step(-128.0, rest.z) * step(-45.0, rest.x);
+    albedo = mix(albedo, in_band(mask_colour) * (1.0 + 0.15 * sin(0.4 * rest.z)), mask);
 
-    float socket = length(vec2((side - 0.031) / 1.5, rest.z));
-    colour *= 1.0 - 0.22 * inside(socket, 0.011, 0.007) * step(-0.02, rest.x);
-
-    float arch = 0.0215 - 11.0 * pow(side - 0.037, 2.0);
-    float brow = inside(abs(rest.z - arch), 0.0046 - 0.04 * side, 0.0016)
-        * inside(abs(side - 0.033), 0.022, 0.004) * step(-0.02, rest.x);
-    float hairline = 0.07 - 0.06 * smoothstep(0.0, 0.05, -rest.x)
-        - 0.075 * smoothstep(0.085, 0.12, -rest.x);
-    float haired = max(0.85 * brow, inside(hairline - rest.z, 0.0, 0.004));
-    colour = mix(colour, hair, haired);
-    colour = mix(colour, shirt, inside(rest.z + 0.45 * rest.x - 5.0 * side * side, -0.222, 0.002));
-
-    pixel = vec4(lit(colour, position, normalize(normal), 0.06, 14.0), 1.0);
-    if (parts.w > 0.5) pixel = vec4(0.35 * hair, 0.55 + 0.25 * sin(side * 5000.0));
+    vec3 facing = normalize(normal + vec3(0.0, mottle.y * fine.b, mottle.y * fine.r + wrinkle));
+    vec3 view = normalize(camera_position - position);
+    float key = light.y * inside(dot(position, shade.xyz), shade.w, 3.0 + 30.0 * key_size);
+    if (has_glasses) key *= through_glasses();
+    float wrap = 0.15 + 0.6 * key_size;
+    float diffuse = max(0.0, (dot(facing, key_direction) + wrap) / (1.0 + wrap));
+    float ambient = light.x * (1.0 + 0.3 * dot(facing, sky_slope));
+    float shine = pow(max(dot(facing, normalize(view + key_direction)), 0.0), 14.0 + 90.0 * light.z);
+    float sheen = 0.04 + 0.5 * pow(1.0 - max(dot(facing, view), 0.0), 3.0);
+    vec3 reflected = key_colour * key * shine + ambient_colour * ambient * sheen;
+    vec3 diffused = albedo * (ambient_colour * ambient + key_colour * key * diffuse);
+    pixel = vec4(encoded(diffused + light.z * (1.0 - max(hair, mask)) * reflected), grain.w * (1.0 - mask));
 }

@@ -5,7 +5,12 @@ from pathlib import Path
 from setuptools import setup
 
 # These go to share/dms, as they do under colcon, so that one search finds them after either build.
-SHARED = {"config": "*.*", "config/cabins": "*.yaml", "dms_msgs/msg": "*.msg"}
+SHARED = {
+    "config": "*.*",
+    "config/cabins": "*.yaml",
+    "config/peers": "*.yaml",
+    "dms_msgs/msg": "*.msg",
+}
 
 setup(
     license="Apache-2.0",

@@ -30,6 +30,10 @@
       # Where the face models are kept; empty for your cache
       folder: ""
 
+    gaze:
+      # A network from `dms train`; empty for our own
+      model: ""
+
     driver:
       # The side of the car that the driver sits on
       side: left

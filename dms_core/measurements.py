@@ -76,7 +76,7 @@ class Face:
     sighting: Sighting
     driver_id: int = 0  # Changes when another face is taken for the driver.
     confidence: float = 0.0
-    landmarks: Array | None = None  # (478, 3) pixels; depth is on the same scale, away from us
+    landmarks: Array | None = None  # (468, 3) pixels; depth is on the same scale, away from us
     eye_crops: Array | None = None  # (2, height, width) uint8 grey: the right eye, then the left
 
 

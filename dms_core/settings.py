@@ -40,6 +40,10 @@ class ModelSettings(Document):
     )
 
 
+class GazeSettings(Document):
+    model: str = Field(default="", description="A network from `dms train`; empty for our own")
+
+
 class DriverSettings(Document):
     side: Side = Field(default="left", description="The side of the car that the driver sits on")
     seat_region: Optional[List[float]] = Field(
@@ -132,6 +136,7 @@ class Settings(Document):
     camera: CameraSettings = Field(default_factory=CameraSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     models: ModelSettings = Field(default_factory=ModelSettings)
+    gaze: GazeSettings = Field(default_factory=GazeSettings)
     driver: DriverSettings = Field(default_factory=DriverSettings)
     mounting: MountingSettings = Field(default_factory=MountingSettings)
     zone: ZoneSettings = Field(default_factory=ZoneSettings)

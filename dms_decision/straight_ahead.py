@@ -6,7 +6,15 @@ import math
 
 import numpy as np
 
-from dms_core.geometry import FACING_FROM_OPTICAL, Array, angle_deg, axes_along, rotation, unit
+from dms_core.geometry import (
+    FACING_FROM_OPTICAL,
+    Array,
+    angle_deg,
+    axes_along,
+    rotation,
+    unit,
+    yaw_pitch,
+)
 from dms_core.measurements import Direction, HeadPose
 from dms_core.settings import MountingSettings
 
@@ -16,6 +24,7 @@ _CELLS = np.arange(-_REACH_DEG, _REACH_DEG + 1, _CELL_DEG)
 _SPREAD_DEG = 5.0
 _BLUR = np.exp(-0.5 * ((_CELLS[:, None] - _CELLS) / _SPREAD_DEG) ** 2)
 _CENTRE_DEG = 12.0  # What counts as looking at the road's centre.
+_MAX_OFFSET_DEG = 16.0  # of a driver's gaze from a stated mounting: three standard deviations
 _MIN_CENTRE_SHARE = 0.5
 _MEMORY_S = 180.0
 _UPDATE_S = 0.5
@@ -35,27 +44,30 @@ class StraightAhead:
             self._mounting = rotation(*angles) @ FACING_FROM_OPTICAL
         self.calibrated = self._mounting is not None
         self.cabin_from_optical = FACING_FROM_OPTICAL if self._mounting is None else self._mounting
+        # The gaze carries an offset of the driver's own, mostly in pitch, which the head does not.
+        self.cabin_from_optical_for_head = self.cabin_from_optical
         self.eye_point: Array | None = None  # in the optical frame
         self._seconds = np.zeros((len(_CELLS), len(_CELLS)))
-        # For each cell, sums over time of the gaze, the head's left axis and its position.
-        self._sums = np.zeros((*self._seconds.shape, 3, 3))
+        # For each cell, sums over time of the gaze, the head's forward and left, and its position.
+        self._sums = np.zeros((*self._seconds.shape, 4, 3))
         self._total_s = self._pending_s = 0.0
 
     def learn(self, gaze: Direction, head: HeadPose, step_s: float) -> None:
         vector = gaze.vector
-        if self._mounting is not None and angle_deg(vector, self._mounting[0]) > _CENTRE_DEG:
+        if self._mounting is not None and angle_deg(vector, self._mounting[0]) > _MAX_OFFSET_DEG:
             return
         right, down, ahead = vector.tolist()
         angles = (math.degrees(math.atan2(right, -ahead)), math.degrees(math.asin(down)))
         weight = step_s
-        if self.calibrated and angle_deg(vector, self.cabin_from_optical[0]) > _CENTRE_DEG:
+        learned = self.calibrated and self.eye_point is not None
+        if learned and angle_deg(vector, self.cabin_from_optical[0]) > _CENTRE_DEG:
             below = vector @ self.cabin_from_optical[2] < -math.sin(math.radians(_CENTRE_DEG))
             weight *= _BELOW_WEIGHT if below else _ASIDE_WEIGHT
         self._total_s += weight
         if max(map(abs, angles)) <= _REACH_DEG:
             cell = tuple(round((angle + _REACH_DEG) / _CELL_DEG) for angle in angles)
             self._seconds[cell] += weight
-            self._sums[cell] += weight * np.array([vector, head.axes[:, 1], head.position])
+            self._sums[cell] += weight * np.array([vector, *head.axes.T[:2], head.position])
         self._pending_s += step_s
         if self._pending_s >= _UPDATE_S:
             self._update()
@@ -77,10 +89,14 @@ class StraightAhead:
         elif self.calibrated or not centre_s:
             return
         weights = np.outer(_BLUR[row], _BLUR[column])
-        forward, left, position = np.tensordot(weights, self._sums) / np.vdot(
+        forward, facing, left, position = np.tensordot(weights, self._sums) / np.vdot(
             weights, self._seconds
         )
         # A driver's head is upright on average, which gives the camera's roll.
         level = unit(left) if self._mounting is None else self._mounting[1]
         self.cabin_from_optical = axes_along(forward, level).T
         self.eye_point = position
+        if self._mounting is None:
+            # It is level on average too, but many drivers hold it a little to one side.
+            _, pitch_deg = yaw_pitch(self.cabin_from_optical @ facing)
+            self.cabin_from_optical_for_head = rotation(0, pitch_deg).T @ self.cabin_from_optical

@@ -11,7 +11,8 @@ from dms_core.settings import Settings
 from dms_core.stamps import Order, StampOrder, step_ns, to_seconds
 from dms_core.vehicle import KMH, VehicleState
 from dms_decision.cabin import load_cabin
-from dms_decision.eyelids import LidState, OpenEyeBaseline, openness
+from dms_decision.eyelids import LidState, OpenEyeBaseline, level_gap, openness
+from dms_decision.steady_gaze import SteadyGaze
 from dms_decision.straight_ahead import StraightAhead
 from dms_decision.vehicle_history import VehicleHistory
 
@@ -35,6 +36,7 @@ class ZoneStage:
         self._driver_id = driver_id
         self._ahead = StraightAhead(self._settings.mounting, self._settings.zone.calibration_s)
         self._baseline = OpenEyeBaseline()
+        self._steady = SteadyGaze()
         self._lids = LidState(self._settings.zone.closed_below)
 
     def add_vehicle(self, state: VehicleState) -> None:
@@ -47,18 +49,19 @@ class ZoneStage:
             self._meet_driver(seen.driver_id)
 
         share_open = None
-        if seen.lid_gap_m:
-            self._baseline.learn(seen.lid_gap_m.value, step_s)
-            share_open = openness(seen.lid_gap_m, self._baseline.gap_m)
+        if gap := level_gap(seen):
+            self._baseline.learn(gap.value, step_s)
+            share_open = openness(gap, self._baseline.gap_m)
         eyes = self._lids.judge(share_open)
         gaze = None if eyes is Eyes.CLOSED else seen.gaze
+        gaze = gaze and self._steady.step(seen.stamp_ns, gaze)
         speed_kmh = self._vehicle.motion_at(seen.stamp_ns).speed_mps / KMH
         moving = speed_kmh >= self._settings.zone.calibration_min_speed_kmh
         yawning = seen.mouth_opening and seen.mouth_opening.value > _YAWNING
         if gaze and seen.head and moving and not yawning:
             self._ahead.learn(gaze, seen.head, step_s)
 
-        gaze = gaze and self._gaze_in_cabin(gaze)
+        gaze = gaze and self._gaze_in_cabin(gaze, from_head=seen.lid_gap_m is None)
         zone = self._zone_of(gaze)
         return Attention(
             seen.stamp_ns,
@@ -91,12 +94,14 @@ class ZoneStage:
         kind = self.cabin.kinds[zone]
         return Attention(row.stamp_ns, sighting, True, zone, kind, eyes, head, gaze, share_open)
 
-    def _gaze_in_cabin(self, gaze: Direction) -> Direction:
-        sigma = gaze.sigma_deg if self._ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
-        return Direction(self._ahead.cabin_from_optical @ gaze.vector, sigma)
+    def _gaze_in_cabin(self, gaze: Direction, from_head: bool) -> Direction:
+        ahead = self._ahead
+        turn = ahead.cabin_from_optical_for_head if from_head else ahead.cabin_from_optical
+        sigma = gaze.sigma_deg if ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
+        return Direction(turn @ gaze.vector, sigma)
 
     def _head_in_cabin(self, head: HeadPose) -> HeadPose:
-        turn, eye_point = self._ahead.cabin_from_optical, self._ahead.eye_point
+        turn, eye_point = self._ahead.cabin_from_optical_for_head, self._ahead.eye_point
         position = np.zeros(3) if eye_point is None else turn @ (head.position - eye_point)
         sigma = head.sigma_deg if self._ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
         return HeadPose(turn @ head.axes, position, sigma, head.sigma_m)

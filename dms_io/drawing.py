@@ -23,6 +23,7 @@ _LEVEL_COLOURS = {
 }
 _WHITE, _GAZE = (255, 255, 255), (60, 230, 255)
 _RAY_M = 0.22
+_EYE_CORNERS = np.array([[33, 133], [263, 362]])  # among the mesh's points
 _LAYOUT_WIDTH = 640  # Sizes below are for a picture this wide.
 
 
@@ -41,15 +42,15 @@ def _pixel(point: Array) -> tuple[int, int]:
 def _draw_face(canvas: Array, face: Face, gaze: Gaze, scale: float) -> None:
     if face.landmarks is None or gaze.head is None:
         return
-    for point in face.landmarks[:-10:4]:
+    for point in face.landmarks[::4]:
         cv2.circle(canvas, _pixel(point), max(1, round(scale)), (210, 230, 200), -1)
     if gaze.gaze is None:
         return
     start = gaze.head.position
     end = start + min(_RAY_M, start[2] / 2) * gaze.gaze.vector
     shift = face.camera.fx * (end[:2] / end[2] - start[:2] / start[2])
-    for iris in face.landmarks[[-10, -5], :2]:
-        ends = (_pixel(iris), _pixel(iris + shift))
+    for eye in face.landmarks[_EYE_CORNERS, :2].mean(1):
+        ends = (_pixel(eye), _pixel(eye + shift))
         cv2.arrowedLine(canvas, *ends, _GAZE, max(1, round(2 * scale)), cv2.LINE_AA, tipLength=0.12)
 
 

@@ -94,10 +94,10 @@ class Row:
 
 
 class Table:
-    """The header is the first line with a column `t`; lines above it are a title."""
+    """The header is the first line with the `key` column; lines above it are a title."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, key: str = "t") -> None:
+        self.path, self._key = path, key
         self._header_line, self._delimiter, names = self._find_header()
         self._width = len(names)
         self.columns = {name: index for index, name in enumerate(names) if name}
@@ -124,9 +124,10 @@ class Table:
             for delimiter in ",;\t|":
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
                 names = [plain_name(cell) for cell in cells]
-                if "t" in names and len(names) > 1:
+                if self._key in names and len(names) > 1:
                     return number, delimiter, names
-        raise InputError(f"{self.path}: no header row with a column 't' (seconds) and another")
+        key = "'t' (seconds)" if self._key == "t" else f"'{self._key}'"
+        raise InputError(f"{self.path}: no header row with a column {key} and another")
 
     def with_decimal_point(self, cell: str) -> str:
         cell = cell.replace("\N{MINUS SIGN}", "-")

@@ -22,7 +22,7 @@ _MAX_FACES = 5
 class _Detector:
     def __init__(self, model: bytes, grids: Sequence[tuple[int, int]]) -> None:
         """`grids` gives each output grid's side and its anchors per cell."""
-        self._network = ImageNetwork(model, lowest=-1.0)
+        self._network = ImageNetwork(model, -1.0, ["boxes", "scores"])
         centres = [
             (np.indices((side, side))[::-1].reshape(2, -1).T.repeat(per_cell, 0) + 0.5) / side
             for side, per_cell in grids

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 
+import cv2
 import numpy as np
 
-from dms_core.geometry import Array
+from dms_core.geometry import FACING_FROM_OPTICAL, Array, rotation
 from dms_perception import landmarks as points
+from dms_perception.face_shape import FaceShape
 from dms_perception.patches import Region, to_grey
 
 WIDTH, HEIGHT = 64, 40
 # The crop's width, in spans between the eyes' outer corners: about 46 mm, whatever the head's turn.
 _WIDTH_IN_SPANS = 0.56
+_MAX_OVERSAMPLING = 6
 
 
 def eye_regions(landmarks: Array) -> list[Region]:
@@ -22,5 +25,22 @@ def eye_regions(landmarks: Array) -> list[Region]:
     return [Region(x, y, width, angle) for x, y, _ in ((outer + inner) / 2).tolist()]
 
 
+def cut_eye(image: Array, region: Region) -> Array:
+    # A large face is cut finely and averaged down, or its noise and lashes would alias.
+    fine = min(_MAX_OVERSAMPLING, round(region.width / WIDTH))
+    if fine < 2:
+        return to_grey(region.cut(image, WIDTH, HEIGHT))
+    patch = to_grey(region.cut(image, fine * WIDTH, fine * HEIGHT))
+    return cv2.resize(patch, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+
+
 def cut_eyes(image: Array, landmarks: Array) -> Array:
-    return np.array([to_grey(eye.cut(image, WIDTH, HEIGHT)) for eye in eye_regions(landmarks)])
+    return np.array([cut_eye(image, region) for region in eye_regions(landmarks)])
+
+
+def crop_axes(shape: FaceShape) -> Array:
+    """The crops' own axes in the optical frame: towards the camera, to their right, and up."""
+    corners = shape.points[points.OUTER_CORNERS]
+    right, left = (corners[:, :2] / (math.hypot(*shape.position) + corners[:, 2:])).tolist()
+    roll_deg = math.degrees(math.atan2(right[1] - left[1], left[0] - right[0]))
+    return shape.view @ FACING_FROM_OPTICAL.T @ rotation(0, 0, roll_deg)

@@ -6,12 +6,14 @@ import math
 
 from dms_core.geometry import FACING_FROM_OPTICAL, Array, rotation, yaw_pitch_roll
 from dms_core.measurements import Direction, Estimate, Face, Gaze, HeadPose
+from dms_core.settings import Settings
 from dms_perception import landmarks as points
+from dms_perception.eye_crops import crop_axes
+from dms_perception.eye_network import EyeNetwork
 from dms_perception.face_shape import FaceShape
-from dms_perception.geometric_eyes import read_eyes
 
-# On the simulator's renders, the mesh under-reads turns from the camera by these factors.
-_YAW_GAIN, _PITCH_GAIN = 1.08, 1.18
+# Fitted to renders: the mesh under-reads nods, and turns the more the further they go.
+_PITCH_GAIN, _YAW_GAIN_PER_SQUARE_DEG = 1.12, 4.8e-5
 _HEAD_SIGMA_DEG = 3.0
 _HEAD_SIGMA_PER_MM = 0.8  # degrees for each millimetre by which the reference face misses
 _FACE_SIZE_SPREAD = 0.07  # Distance comes from the face's size, which varies this much.
@@ -22,7 +24,8 @@ _LIP_SIGMA_M = 0.002
 
 def _head_axes(shape: FaceShape) -> Array:
     yaw, pitch, roll = yaw_pitch_roll(FACING_FROM_OPTICAL @ shape.axes)
-    return shape.view @ FACING_FROM_OPTICAL.T @ rotation(_YAW_GAIN * yaw, _PITCH_GAIN * pitch, roll)
+    yaw *= 1 + _YAW_GAIN_PER_SQUARE_DEG * yaw**2
+    return shape.view @ FACING_FROM_OPTICAL.T @ rotation(yaw, _PITCH_GAIN * pitch, roll)
 
 
 def _mouth_opening(shape: FaceShape) -> Estimate:
@@ -34,6 +37,9 @@ def _mouth_opening(shape: FaceShape) -> Estimate:
 
 
 class GazeStage:
+    def __init__(self, settings: Settings) -> None:
+        self._network = EyeNetwork(settings.gaze)
+
     def step(self, face: Face) -> Gaze:
         if face.landmarks is None or face.eye_crops is None:
             return Gaze(face.stamp_ns, face.sighting, face.driver_id)
@@ -44,10 +50,11 @@ class GazeStage:
             math.hypot(_HEAD_SIGMA_DEG, _HEAD_SIGMA_PER_MM * 1000 * shape.misfit_m),
             _FACE_SIZE_SPREAD * math.hypot(*shape.position),
         )
-        eyes = read_eyes(shape, face.landmarks, face.eye_crops)
+        axes = crop_axes(shape)
+        eyes = self._network.read(face.eye_crops, shape.view @ shape.axes[:, 0] @ axes)
         gaze: Direction | None = Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG)
         if eyes:
-            gaze = eyes.gaze and Direction(shape.view @ eyes.gaze.vector, eyes.gaze.sigma_deg)
+            gaze = eyes.gaze and Direction(axes @ eyes.gaze.vector, eyes.gaze.sigma_deg)
         lid_gap = eyes.lid_gap_m if eyes else None
         mouth = _mouth_opening(shape)
         return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, lid_gap, mouth)

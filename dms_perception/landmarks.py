@@ -1,23 +1,11 @@
-"""Which of the mesh's 478 points is which. Pairs list the driver's right eye first."""
+"""Which of the mesh's 468 points is which. Pairs list the driver's right eye first."""
 
 import numpy as np
 
-COUNT = 478
-FACE_COUNT = 468
+COUNT = 468
 
-# The outer corner, the lower lid inwards, the inner corner, then the upper lid inwards.
-EYE_OUTLINES = np.array(
-    [
-        [33, 7, 163, 144, 145, 153, 154, 155, 133, 246, 161, 160, 159, 158, 157, 173],
-        [263, 249, 390, 373, 374, 380, 381, 382, 362, 466, 388, 387, 386, 385, 384, 398],
-    ]
-)
-OUTER_CORNERS = EYE_OUTLINES[:, 0]
-INNER_CORNERS = EYE_OUTLINES[:, 8]
-LOWER_LIDS = EYE_OUTLINES[:, 3:6]
-UPPER_LIDS = EYE_OUTLINES[:, 11:14]
-IRISES = np.arange(FACE_COUNT, COUNT).reshape(2, 5)  # The centre, then four on the rim.
-
+OUTER_CORNERS = np.array([33, 263])
+INNER_CORNERS = np.array([133, 362])
 INNER_LIPS = (13, 14)
 MOUTH_CORNERS = (61, 291)
 

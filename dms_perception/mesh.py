@@ -1,12 +1,10 @@
-"""Fits Google's attention mesh to one face."""
+"""Fits Google's face mesh to one face."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 from typing import Mapping
-
-import numpy as np
 
 from dms_core.geometry import Array
 from dms_perception import landmarks as points
@@ -29,7 +27,7 @@ class MeshFit:
 
 class FaceMesh:
     def __init__(self, models: Mapping[str, bytes]) -> None:
-        self._network = ImageNetwork(models["mesh"], lowest=0.0)
+        self._network = ImageNetwork(models["mesh"], 0.0, ["mesh", "presence"])
 
     def fit(self, image: Array, region: Region) -> MeshFit | None:
         """Looks again if the face was off centre, as it is after a detection or a quick turn."""
@@ -46,18 +44,11 @@ class FaceMesh:
 
     def _fit_once(self, image: Array, region: Region) -> MeshFit | None:
         size = self._network.size
-        mesh, *details, presence = self._network.run(region.cut(image, size, size))
+        mesh, presence = self._network.run(region.cut(image, size, size))
         confidence = 0.5 + 0.5 * math.tanh(presence.item() / 2)
         if confidence < _MIN_CONFIDENCE:
             return None
-        found = np.empty((points.COUNT, 3), np.float32)
-        found[: points.FACE_COUNT] = mesh.reshape(-1, 3)
-        for outline, iris, eye, pupil in zip(
-            points.EYE_OUTLINES, points.IRISES, details[:2], details[2:]
-        ):
-            found[outline, :2] = eye.reshape(-1, 2)[: len(outline)]
-            found[iris, :2] = pupil.reshape(-1, 2)
-            found[iris, 2] = found[outline, 2].mean()
+        found = mesh.reshape(points.COUNT, 3)
         mapping = region.to_image(size, size)
         found[:, :2] = found[:, :2] @ mapping[:, :2].T + mapping[:, 2]
         found[:, 2] *= region.width / size

@@ -15,10 +15,10 @@ from dms_core.wheels import fetched_wheel, sha256
 _WHEEL = "mediapipe==0.10.21"
 _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 _MANIFEST = "models.json"
-_FORMAT_VERSION = 1
+# Version 1 holds the attention mesh, which gives the same two outputs in twice the time.
+_FORMAT_VERSION = 2
 
-# Our name: the file in the wheel, and the outputs that we keep. Google names the eyes as they lie
-# in the picture; we name them as the driver does.
+# Our name: the file in the wheel, and the outputs that we keep.
 _MODELS = {
     "detector_near": (
         "face_detection/face_detection_short_range",
@@ -28,17 +28,7 @@ _MODELS = {
         "face_detection/face_detection_full_range_sparse",
         {"boxes": "Identity", "scores": "Identity_1"},
     ),
-    "mesh": (
-        "face_landmark/face_landmark_with_attention",
-        {
-            "mesh": "output_mesh_identity",
-            "right_eye": "output_left_eye",
-            "left_eye": "output_right_eye",
-            "right_iris": "output_left_iris",
-            "left_iris": "output_right_iris",
-            "presence": "conv_faceflag",
-        },
-    ),
+    "mesh": ("face_landmark/face_landmark", {"mesh": "conv2d_21", "presence": "conv2d_31"}),
 }
 
 _log = logging.getLogger("dms")
@@ -48,16 +38,20 @@ def model_folder(settings: ModelSettings) -> Path:
     return Path(settings.folder).expanduser() if settings.folder else cache_folder() / "models"
 
 
-def load_models(folder: Path) -> dict[str, bytes]:
+def load_models(folder: Path, upgrade: bool = False) -> dict[str, bytes]:
     """The ONNX files by name. Missing or damaged ones are made again."""
-    return _read(folder) or _fetch(folder)
+    return _read(folder, upgrade) or _fetch(folder)
 
 
-def _read(folder: Path) -> dict[str, bytes] | None:
+def _read(folder: Path, upgrade: bool) -> dict[str, bytes] | None:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format_version"] > _FORMAT_VERSION:
             raise InputError(f"the models in {folder} were made by a newer release of dms")
+        if manifest["format_version"] < _FORMAT_VERSION:
+            if upgrade:
+                return None
+            _log.info("'dms models %s' would fetch a faster face mesh", folder)
         models = {name: (folder / f"{name}.onnx").read_bytes() for name in _MODELS}
         intact = all(sha256(model) == manifest["sha256"][name] for name, model in models.items())
     except (OSError, ValueError, KeyError, TypeError):

@@ -1,12 +1,15 @@
-"""Runs an ONNX network on a square patch of a picture."""
+"""Runs ONNX networks."""
 
 from __future__ import annotations
 
 import os
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
+from dms_core.errors import InputError
 from dms_core.geometry import Array
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
@@ -14,15 +17,28 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
 import onnxruntime
 
 
+def open_session(model: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    # These networks are too small to gain from threads, whose pools spin on shared cores.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+def open_file(path: Path) -> Any:
+    try:
+        return open_session(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except Exception as error:  # ONNX Runtime's errors share no narrower class.
+        raise InputError(f"{path}: not a usable ONNX file: {str(error).splitlines()[0]}") from error
+
+
 class ImageNetwork:
     """Takes one RGB picture, scaled from `lowest` for black to 1 for white."""
 
-    def __init__(self, model: bytes, lowest: float) -> None:
-        options = onnxruntime.SessionOptions()
-        # These networks are too small to gain from threads, whose pools spin on shared cores.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    def __init__(self, model: bytes, lowest: float, outputs: list[str]) -> None:
+        self._session, self._outputs = open_session(model), outputs
         self._input = np.empty(self._session.get_inputs()[0].shape, np.float32)
         self._lowest = lowest
         self.size: int = self._input.shape[-1]
@@ -35,5 +51,5 @@ class ImageNetwork:
             np.multiply(plane, scale, out=channel)
         if self._lowest:
             self._input += self._lowest
-        outputs: list[Array] = self._session.run(None, {"image": self._input})
+        outputs: list[Array] = self._session.run(self._outputs, {"image": self._input})
         return outputs

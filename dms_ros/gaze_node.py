@@ -13,7 +13,7 @@ class GazeNode(StageNode):
     NAME = "gaze"
 
     def prepare(self) -> None:
-        self._stage = GazeStage()
+        self._stage = GazeStage(self.settings)
 
     def connect(self) -> None:
         self._gazes = self.publisher("gaze")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Iterable, Iterator
+from typing import TYPE_CHECKING, Callable, Iterable, Iterator
 
 from dms_core.judgements import Decision, Event
 from dms_core.measurements import CabinGaze, Face, Frame, Gaze
@@ -14,10 +14,10 @@ from dms_core.vehicle import RoadSigns, VehicleState
 from dms_decision.monitor_stage import SILENCE_NS, TICK_NS, MonitorStage
 from dms_decision.zone_stage import ZoneStage
 from dms_io.recording import Sample
-from dms_perception.gaze_stage import GazeStage
 
 if TYPE_CHECKING:
     from dms_perception.face_stage import FaceStage
+    from dms_perception.gaze_stage import GazeStage
 
 # Every timer has run out by now, so a longer gap costs no more ticks.
 _SETTLED_NS = to_ns(15.0)
@@ -31,9 +31,12 @@ class Step:
 
 
 class Chain:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._gaze = GazeStage()
+    """`amend` may replace what the gaze stage measured, to try another estimator in its place."""
+
+    def __init__(
+        self, settings: Settings, amend: Callable[[Frame, Face, Gaze], Gaze] | None = None
+    ) -> None:
+        self._settings, self._amend = settings, amend
         self.zone = ZoneStage(settings)
         self._monitor = MonitorStage(settings)
         self._last_ns: int | None = None
@@ -43,6 +46,12 @@ class Chain:
         from dms_perception.face_stage import FaceStage  # A gaze table needs no networks.
 
         return FaceStage(self._settings)
+
+    @cached_property
+    def _gaze(self) -> GazeStage:
+        from dms_perception.gaze_stage import GazeStage
+
+        return GazeStage(self._settings)
 
     def run(self, samples: Iterable[Sample]) -> Iterator[Step]:
         for sample in samples:
@@ -63,7 +72,7 @@ class Chain:
         if isinstance(sample, Frame):
             face = self.face.step(sample)
             seen = (sample, face, self._gaze.step(face))
-            attention = self.zone.step(seen[2])
+            attention = self.zone.step(self._amend(*seen) if self._amend else seen[2])
         else:
             attention = self.zone.step_table(sample)
         if decision := self._monitor.step(attention):

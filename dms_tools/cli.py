@@ -131,6 +131,44 @@ def estimate(
 
 
 @app.command()
+def evaluate(
+    folders: Annotated[List[Path], typer.Argument(metavar="DIR...", show_default=False)],
+    peer: Annotated[Optional[Path], _file("Another gaze network, to score too.", "ONNX")] = None,
+    adapter: Annotated[Optional[Path], _file("How to run the peer.", "YAML")] = None,
+    people: Annotated[
+        Optional[Path], _file("Each subject's groups, such as glasses.", "CSV")
+    ] = None,
+    out: Annotated[Optional[Path], _file("Write the figures here too.", "JSON")] = None,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Score dms, and a peer, on labelled pictures, clips or drives."""
+    settings = _settings(config, assignments, camera_info=camera_info)
+    from dms_perception.peer import Peer
+    from dms_tools import terminal
+    from dms_tools.evaluation import sets
+
+    if adapter and not peer:
+        raise InputError("--adapter describes a peer; name one with --peer")
+    if out and (out.is_dir() or out.suffix.lower() != ".json"):
+        raise InputError(f"--out must name a .json file to write, not {out}")
+    found, other, scores = sets.find_sets(folders), Peer(peer, adapter) if peer else None, {}
+    for folder in found:
+        try:
+            with terminal.progress_bar(folder.name) as progress:
+                scores[str(folder)] = sets.score_set(folder, settings, other, people, progress)
+        except InputError as error:
+            terminal.complain(error)
+            continue
+        terminal.show_scores(str(folder), scores[str(folder)])
+        if out:
+            sets.write_scores(out, scores)
+    if len(scores) < len(found):
+        raise typer.Exit(_BAD_INPUT)
+
+
+@app.command()
 def run(
     source: Annotated[
         Optional[str],
@@ -172,17 +210,63 @@ def simulate(
     ] = None,
     out: OutFolder = Path("dms_simulation"),
     bag: Annotated[bool, typer.Option("--bag", help="Write a ROS 2 bag, not a video.")] = False,
+    pictures: Annotated[
+        Optional[int],
+        typer.Option(help="Render this many labelled pictures, not a drive.", min=1, max=1_000_000),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Chooses the --pictures.", min=0)] = 0,
     assignments: Assignments = None,
 ) -> None:
-    """Render a scripted drive, with its exact truth."""
+    """Render a scripted drive, or random faces, with the exact truth."""
     settings = _settings(None, assignments)
     from dms_core.resources import resource
     from dms_tools import simulation, terminal
 
+    if pictures:
+        if script or bag:
+            raise InputError("--pictures takes no script and writes no bag")
+        from dms_tools.rendered_pictures import write_pictures
+
+        with terminal.progress_bar("pictures") as progress:
+            write_pictures(out, pictures, seed, progress)
+        terminal.out.print(f"The pictures are in {out}")
+        return
     script = script or resource("dms_sim/sample/script.yaml")
     with terminal.progress_bar(script.name) as progress:
         simulation.write_simulation(script, out, settings, bag, progress)
     terminal.out.print(f"The drive is in {out}")
+
+
+@app.command()
+def train(
+    network: Annotated[str, typer.Argument(metavar="NETWORK", help="eye", show_default=False)],
+    data: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATA", help="Keeps the renders and the checkpoint.", show_default=False
+        ),
+    ],
+    out: Annotated[Path, _file("The network to write.", "ONNX")],
+    seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
+    faces: Annotated[int, typer.Option(help="How many to render.", min=4, max=5_000_000)] = 140_000,
+    steps: Annotated[int, typer.Option(help="How many batches to learn from.", min=1)] = 75_000,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Train a network on renders. The defaults rebuild the one that ships."""
+    settings = _settings(config, assignments)
+    if network != "eye":
+        raise InputError(f"there is no network named '{network}'; expected eye")
+    if out.is_dir() or out.suffix.lower() != ".onnx":
+        raise InputError(f"--out must name an .onnx file to write, not {out}")
+    from dms_tools import terminal
+
+    try:
+        from dms_training.eye.training import Recipe, build
+    except ImportError as error:
+        raise InputError("training needs the 'train' extra: pip install '.[train]'") from error
+    build(Recipe(seed, faces, steps), data, out, settings.models, terminal.progress_bar)
+    terminal.out.print(f"The network is in {out}; use it with --set gaze.model={out}")
 
 
 @app.command()
@@ -200,7 +284,7 @@ def models(
     from dms_tools import terminal
 
     place = model_folder(settings.models)
-    load_models(place)
+    load_models(place, upgrade=True)
     terminal.out.print(f"The face models are ready in {place}")
 
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import logging
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Iterator
+from typing import TYPE_CHECKING, Iterator, Mapping
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBar
+from rich.table import Table
+from rich.text import Text
 
 from dms_core.process import send_log_to
 
 if TYPE_CHECKING:
     from dms_tools.analysis import Analysis, Progress
+    from dms_tools.evaluation.measures import Figures
 
 _LISTED_EVENTS = 15
 _LEVEL_STYLES = {"info": "cyan", "warning": "yellow", "urgent": "bold red"}
@@ -54,6 +57,26 @@ def _shares(seconds: dict[str, float]) -> str:
     total = sum(seconds.values()) or 1.0
     shown = [(name, part / total) for name, part in seconds.items() if part / total >= 0.005]
     return ", ".join(f"{name} {share:.0%}" for name, share in shown)
+
+
+def _figure(name: str, value: float | None) -> str:
+    if value is None or isinstance(value, int):
+        return "-" if value is None else str(value)
+    measure = name.partition(" ")[0]
+    return (
+        f"{value:.1%}" if measure.endswith("_share") else f"{value:.{3 if measure == 'f1' else 2}f}"
+    )
+
+
+def show_scores(title: str, scores: Mapping[str, Figures]) -> None:
+    table = Table("", box=None, pad_edge=False)
+    for system in scores:
+        table.add_column(Text(system), justify="right", overflow="fold")
+    for name in next(iter(scores.values())):
+        table.add_row(Text(name), *(_figure(name, each.get(name)) for each in scores.values()))
+    out.print(title, style="bold")
+    out.print(table)
+    out.print()
 
 
 def show_analysis(analysis: Analysis) -> None:

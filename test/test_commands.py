@@ -147,6 +147,17 @@ def test_estimate_measures_each_picture_in_the_cameras_frame(dms, road_frames, t
     assert float(mirrored["gaze_yaw_deg"]) == pytest.approx(-21, abs=8)
 
 
+def test_estimate_measures_from_the_line_of_sight_unless_the_lens_is_stated(
+    dms, road_frames, tmp_path
+):
+    cv2.imwrite(str(tmp_path / "a.png"), road_frames[0].image)
+    cv2.imwrite(str(tmp_path / "b.png"), np.roll(road_frames[0].image, 150, axis=1))
+    for lens, change in (([], 0), (["--set", "camera.fov_deg=60"], -15)):
+        assert dms("estimate", tmp_path, *lens, "--out", tmp_path / "out.csv")[0] == 0
+        centred, aside = (float(row["head_yaw_deg"]) for row in read_rows(tmp_path / "out.csv"))
+        assert aside - centred == pytest.approx(change, abs=2.5)
+
+
 def test_analyze_loads_no_ros_and_no_renderer(road_frames, tmp_path):
     video = write_video(tmp_path / "a.mp4", [road_frames[0].image])
     program = (

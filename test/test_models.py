@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -5,8 +6,11 @@ from pathlib import Path
 import onnx
 import pytest
 
+from dms_core.configuration import settings_from
 from dms_core.errors import InputError
 from dms_core.settings import ModelSettings
+from dms_core.wheels import sha256
+from dms_perception.face_stage import FaceStage
 from dms_perception.model_store import load_models, model_folder
 
 
@@ -47,3 +51,18 @@ def test_a_download_with_the_wrong_hash_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="wrong hash"):
         load_models(tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_of_version_1_works_offline_until_it_is_upgraded(folder, offline, road_frames):
+    # Its mesh had the eyes' outlines between the two outputs that are still used.
+    mesh = onnx.load(str(folder / "mesh.onnx"))
+    mesh.graph.node.append(onnx.helper.make_node("Identity", ["mesh"], ["right_eye"]))
+    mesh.graph.output.insert(1, onnx.helper.make_tensor_value_info("right_eye", 1, None))
+    onnx.save(mesh, str(folder / "mesh.onnx"))
+    manifest = json.loads((folder / "models.json").read_text())
+    manifest["sha256"]["mesh"] = sha256((folder / "mesh.onnx").read_bytes())
+    (folder / "models.json").write_text(json.dumps({**manifest, "format_version": 1}))
+    face = FaceStage(settings_from({"models.folder": str(folder)})).still(road_frames[0])
+    assert face.landmarks.shape == (468, 3)
+    with pytest.raises(InputError, match="dms models FOLDER"):
+        load_models(folder, upgrade=True)

@@ -42,7 +42,7 @@ def test_the_rigid_fit_recovers_a_turn_and_a_scale():
 def test_the_distance_is_right_in_colour_and_in_grey(road_frames):
     image = road_frames[0].image
     for picture in (image, cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)):
-        seen = GazeStage().step(watch([picture] * 3)[-1])
+        seen = GazeStage(Settings()).step(watch([picture] * 3)[-1])
         assert np.linalg.norm(seen.head.position) == pytest.approx(0.7, abs=0.08)
         assert 0.005 < seen.lid_gap_m.value < 0.014
 
@@ -52,15 +52,16 @@ def test_a_stated_lens_is_undone(road_frames, fisheye):
     face = watch([road_frames[0].image])[0]
     shifted = face.landmarks + np.array([200, 60, 0], np.float32)
     plain, terms = face.camera, np.array([-0.3, 0.1, 0.0, 0.0])
-    rays = np.column_stack([(shifted[:, :2] - (plain.cx, plain.cy)) / plain.fx, np.ones(478)])
+    rays = np.column_stack([(shifted[:, :2] - (plain.cx, plain.cy)) / plain.fx, np.ones(468)])
     matrix = np.array([[plain.fx, 0, plain.cx], [0, plain.fy, plain.cy], [0, 0, 1]])
     project = cv2.fisheye.projectPoints if fisheye else cv2.projectPoints
     bent = shifted.copy()
     bent[:, :2] = project(rays[:, None], np.zeros(3), np.zeros(3), matrix, terms)[0][:, 0]
+    bent[:, 2] *= bent[:, :2].std(0).mean() / shifted[:, :2].std(0).mean()  # as the mesh scales it
     lens = replace(plain, distortion=tuple(terms), fisheye=fisheye)
     truth = FaceShape(shifted, plain).position
-    assert FaceShape(bent, lens).position == pytest.approx(truth, abs=0.035)
-    assert FaceShape(bent, plain).position != pytest.approx(truth, abs=0.035)
+    assert FaceShape(bent, lens).position == pytest.approx(truth, abs=0.02)
+    assert FaceShape(bent, plain).position != pytest.approx(truth, abs=0.02)
 
 
 def test_a_passenger_is_ignored_before_beside_and_after_the_driver(road_frames):
@@ -85,7 +86,7 @@ def test_a_blank_picture_is_named_and_the_face_is_found_again(road_frames, level
     image = road_frames[0].image
     faces = watch([image, np.full_like(image, level), image])
     assert [face.sighting for face in faces] == [Sighting.DRIVER, sighting, Sighting.DRIVER]
-    assert GazeStage().step(faces[1]).head is None
+    assert GazeStage(Settings()).step(faces[1]).head is None
 
 
 @pytest.mark.parametrize("cover", [(15, 15, 15), (120, 140, 190)], ids=["sunglasses", "skin"])
@@ -94,7 +95,7 @@ def test_covered_eyes_are_unknown_and_the_head_stands_in(road_frames, cover):
     covered = image.copy()
     for eye in eye_regions(watch([image])[0].landmarks):
         cv2.circle(covered, (round(eye.x), round(eye.y)), round(0.55 * eye.width), cover, -1)
-    seen = GazeStage().step(watch([image, covered, covered])[-1])
+    seen = GazeStage(Settings()).step(watch([image, covered, covered])[-1])
     assert seen.lid_gap_m is None
     assert angle_deg(seen.gaze.vector, seen.head.axes[:, 0]) < 0.01
     assert seen.gaze.sigma_deg > 10

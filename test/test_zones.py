@@ -23,8 +23,10 @@ class Car:
         self.to_camera = (rotation(*mounting) @ FACING_FROM_OPTICAL).T
         self.frame = 0
 
-    def look(self, seconds, at, kmh=50, gap_m=0.009, sigma=6.0, driver_id=1):
-        head = HeadPose(self.to_camera @ rotation(*np.multiply(at, 0.6)), np.eye(3)[2], 3, 0.04)
+    def look(self, seconds, at, kmh=50, gap_m=0.009, sigma=6.0, driver_id=1, head_share=0.6):
+        head = HeadPose(
+            self.to_camera @ rotation(*np.multiply(at, head_share)), np.eye(3)[2], 3, 0.04
+        )
         gaze, lids = Direction(self.to_camera @ direction(*at), sigma), Estimate(gap_m, 0.001)
         for _ in range(max(1, round(10 * seconds))):
             self.frame += 1
@@ -121,3 +123,24 @@ def test_narrow_eyes_are_open_and_the_baseline_does_not_follow_drooping_lids():
     assert car.look(0.1, ROAD, gap_m=0.0015).eyes is Eyes.OPEN
     closed = car.look(0.1, ROAD, gap_m=0.0005)
     assert (closed.eyes, closed.zone, closed.gaze) == (Eyes.CLOSED, "unknown", None)
+
+
+def test_lids_that_follow_the_eyes_down_are_not_closing():
+    car = Car()
+    car.look(10, ROAD)
+    lowered = car.look(0.1, (0, -35), gap_m=0.006, head_share=0)
+    assert (lowered.eyes, lowered.zone) == (Eyes.OPEN, "steering_wheel")
+    assert lowered.eye_openness.value > 0.95
+    assert car.look(0.1, ROAD, gap_m=0.006).eye_openness.value == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("stated", [{}, {"mounting__yaw_deg": -29, "mounting__pitch_deg": 16}])
+@pytest.mark.parametrize("offset", [-14, 9])
+def test_a_drivers_own_gaze_offset_is_learned_and_kept_from_the_head(stated, offset):
+    car = Car(**stated)
+    settled = car.look(12, (0, offset), head_share=0)
+    assert yaw_pitch(settled.gaze.vector) == pytest.approx((0, 0), abs=0.1)
+    assert settled.head.axes == pytest.approx(np.eye(3), abs=0.01)
+    head = HeadPose(car.to_camera, np.eye(3)[2], 3, 0.04)
+    hidden = Gaze(to_ns(12.1), Sighting.DRIVER, 1, head, Direction(head.axes[:, 0], 14))
+    assert yaw_pitch(car.stage.step(hidden).gaze.vector) == pytest.approx((0, 0), abs=0.1)

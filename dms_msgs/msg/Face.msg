@@ -11,7 +11,7 @@ float64[4] intrinsics   # fx, fy, cx, cy in pixels: from CameraInfo, or from the
 float64[] distortion    # OpenCV's coefficients; empty for none.
 bool fisheye            # True if the coefficients are of the equidistant model.
 
-float32[] landmarks     # 478 mesh points as x, y, depth, in pixels. Depth grows away from the camera.
+float32[] landmarks     # 468 mesh points as x, y, depth, in pixels. Depth grows away from the camera.
 uint16 crop_width       # Of each eye's crop, in pixels.
 uint16 crop_height      # Of each eye's crop, in pixels.
 uint8[] eye_crops       # Two grey pictures, row by row: the driver's right eye, then the left.

@@ -123,7 +123,7 @@ def test_the_face_node_hears_a_best_effort_camera_and_survives_reactivation(grap
     graph.start("face")
     graph.until(lambda: "'odd'" in graph.log("face"), lambda: camera.publish(Image(encoding="odd")))
     graph.until(lambda: len(faces) > 2, lambda: camera.publish(good))
-    assert (faces[-1].header.frame_id, len(faces[-1].landmarks)) == ("theirs", 478 * 3)
+    assert (faces[-1].header.frame_id, len(faces[-1].landmarks)) == ("theirs", 468 * 3)
     assert faces[-1].header.stamp.sec > 0
 
     client = graph.node.create_client(ChangeState, "face/change_state")

@@ -1,0 +1,68 @@
+"""Runs the eye network on a pair of crops. docs/eye_network.md is its model card."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dms_core.errors import InputError
+from dms_core.geometry import Array, direction
+from dms_core.measurements import Direction, Estimate
+from dms_core.settings import GazeSettings
+from dms_perception.network import open_file
+
+SHIPPED = Path(__file__).with_name("eye.onnx")
+METADATA = {"dms_network": "eye", "format_version": "1"}
+INPUTS = ("eyes", "mesh_head")
+OUTPUTS = ("gaze", "gaze_reach", "head", "gap_mm", "gap_reach_mm", "visible")
+
+# The network states a reach: the error that this share of its answers stay within.
+REACH_SHARE = 0.9
+# That reach in standard deviations, for an error in two dimensions and in one.
+GAZE_REACH_SIGMAS = math.sqrt(-2 * math.log(1 - REACH_SHARE))
+_GAP_REACH_SIGMAS = 1.645
+# Renders cannot teach it how sure to be of a real lid. Without this floor, a winking eye would
+# outweigh the open one.
+_LEAST_GAP_SIGMA_MM = 0.8
+_IRIS_SHOWS_MM = 1.5
+
+
+@dataclass(frozen=True)
+class EyeReading:
+    lid_gap_m: Estimate
+    gaze: Direction | None  # in the crops' axes; None when the lids cover the iris
+
+
+class EyeNetwork:
+    def __init__(self, settings: GazeSettings) -> None:
+        path = Path(settings.model).expanduser() if settings.model else SHIPPED
+        self._session = open_file(path)
+        stated = self._session.get_modelmeta().custom_metadata_map
+        if stated.get("dms_network") != METADATA["dms_network"]:
+            raise InputError(f"{path}: not a network from 'dms train eye'")
+        if stated.get("format_version") != METADATA["format_version"]:
+            raise InputError(f"{path}: it was made by a newer release of dms")
+
+    def read(self, crops: Array, head: Array) -> EyeReading | None:
+        """`head` is where the face points, in the crops' axes. None if neither eye shows."""
+        inputs = (crops[None].astype(np.float32), head[None, 1:].astype(np.float32))
+        outputs = self._session.run(OUTPUTS, dict(zip(INPUTS, inputs)))
+        angles, reach, _, gaps, gap_reaches, visible = (output[0].tolist() for output in outputs)
+        eyes = [
+            (gap, math.hypot(_LEAST_GAP_SIGMA_MM, gap_reach / _GAP_REACH_SIGMAS) ** -2)
+            for gap, gap_reach, chance in zip(gaps, gap_reaches, visible)
+            if chance > 0.5
+        ]
+        if not eyes:
+            return None
+        precision = sum(weight for _, weight in eyes)
+        gap_mm = sum(gap * weight for gap, weight in eyes) / precision
+        spread = sum((gap - gap_mm) ** 2 * weight for gap, weight in eyes) / precision
+        lid_gap = Estimate(gap_mm / 1000, math.sqrt(1 / precision + spread) / 1000)
+        if gap_mm < _IRIS_SHOWS_MM:
+            return EyeReading(lid_gap, None)
+        sigma_deg = math.degrees(reach) / GAZE_REACH_SIGMAS
+        return EyeReading(lid_gap, Direction(direction(*map(math.degrees, angles)), sigma_deg))

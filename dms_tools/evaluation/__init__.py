@@ -1,0 +1,1 @@
+"""`dms evaluate`: scores the product, and any peer, against labels."""

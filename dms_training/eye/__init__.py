@@ -1,0 +1,1 @@
+"""The eye network: its examples, its layers and its training."""

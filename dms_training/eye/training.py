@@ -1,0 +1,102 @@
+"""Trains the eye network on rendered examples. A run that is stopped resumes where it was."""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Callable, ContextManager
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader
+
+from dms_core.geometry import Array
+from dms_core.resources import written_atomically
+from dms_core.settings import ModelSettings
+from dms_perception.model_store import load_models, model_folder
+from dms_training.eye.batches import Batch, choose_pairs, make_batch
+from dms_training.eye.examples import gather_examples
+from dms_training.eye.export import write_onnx
+from dms_training.eye.losses import WEIGHTS, losses
+from dms_training.eye.network import EyeNetwork
+from dms_training.optimiser import Optimiser
+
+Progress = Callable[[int, int], None]
+
+_PAIRS = 32
+_PEAK_RATE, _WARM_UP = 3e-3, 0.02
+_CHECKPOINT_STEPS = 2000
+
+_log = logging.getLogger("dms")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    seed: int
+    faces: int
+    steps: int
+
+
+class _Batches:
+    """Each step's batch depends on the seed and the step alone."""
+
+    def __init__(self, examples: Array, seed: int) -> None:
+        self._examples, self._seed = examples, seed
+
+    def __getitem__(self, step: int) -> Batch:
+        random = np.random.default_rng([self._seed, step])
+        return make_batch(self._examples[choose_pairs(len(self._examples), _PAIRS, random)], random)
+
+
+def _save(path: Path, network: EyeNetwork, optimiser: Optimiser, step: int) -> None:
+    state = {**network.state_dict(), **optimiser.state(), "step": torch.tensor(step)}
+    with written_atomically(path) as partial, partial.open("wb") as file:
+        np.savez(file, **{name: tensor.numpy() for name, tensor in state.items()})
+
+
+def _resume(path: Path, network: EyeNetwork, optimiser: Optimiser) -> int:
+    with np.load(path) as file:
+        state = {name: torch.from_numpy(file[name]) for name in file}
+    network.load_state_dict({name: state[name] for name in network.state_dict()})
+    optimiser.restore(state)
+    return int(state["step"])
+
+
+def train(examples: Array, recipe: Recipe, checkpoint: Path, progress: Progress) -> EyeNetwork:
+    torch.manual_seed(recipe.seed)
+    network = EyeNetwork().to(memory_format=torch.channels_last)
+    optimiser = Optimiser(network)
+    done = _resume(checkpoint, network, optimiser) if checkpoint.exists() else 0
+    # One core prepares the batches, and the others learn from them.
+    torch.set_num_threads(max(1, (os.cpu_count() or 1) - 1))
+    steps = range(done + 1, recipe.steps + 1)
+    loader = DataLoader(_Batches(examples, recipe.seed), None, sampler=steps, num_workers=1)
+    for step, batch in zip(steps, loader):
+        parts = losses(network(batch["eyes"], batch["mesh_head"]), batch)
+        total = torch.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum()
+        torch.autograd.backward(total)
+        share = step / recipe.steps
+        optimiser.step(_PEAK_RATE * min(share / _WARM_UP, 1.005 - share))
+        if step % _CHECKPOINT_STEPS == 0 or step == recipe.steps:
+            _save(checkpoint, network, optimiser, step)
+            _log.info("Step %d of %d: loss %.2f", step, recipe.steps, total.item())
+        progress(step, recipe.steps)
+    return network
+
+
+def build(
+    recipe: Recipe,
+    folder: Path,
+    out: Path,
+    models: ModelSettings,
+    progress_bar: Callable[[str], ContextManager[Progress]],
+) -> None:
+    faces = load_models(model_folder(models), upgrade=True)
+    with progress_bar("rendering") as progress:
+        examples = gather_examples(folder, faces, recipe.seed, recipe.faces, progress)
+    checkpoint = folder / f"checkpoint-{recipe.seed}-{recipe.faces}-{recipe.steps}.npz"
+    with progress_bar("training") as progress:
+        network = train(examples, recipe, checkpoint, progress)
+    write_onnx(network, out, asdict(recipe))

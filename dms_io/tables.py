@@ -18,7 +18,7 @@ _MAX_LINES_ABOVE_HEADER = 50
 _MAX_LINE_LENGTH = 100_000
 _MAX_SECONDS = 4e9  # Unix time fits.
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
-_FLAGS = {
+FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "on"), True),
     **dict.fromkeys(("0", "0.0", "false", "no", "off"), False),
 }
@@ -76,9 +76,9 @@ class Row:
 
     def flag(self, column: str) -> bool | None:
         cell = self.text(column)
-        if cell is not None and cell.lower() not in _FLAGS:
+        if cell is not None and cell.lower() not in FLAGS:
             raise self.error(f"{column} is '{cell}'; expected 0 or 1")
-        return None if cell is None else _FLAGS[cell.lower()]
+        return None if cell is None else FLAGS[cell.lower()]
 
     def constant(self, column: str, kind: type[ConstantT]) -> ConstantT:
         """By its name or its initial; an empty cell gives the constant numbered zero."""

@@ -1,5 +1,6 @@
 """The `dms` command. Each subcommand imports what it needs, so that `--help` stays quick."""
 
+import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, List, Optional, Sequence
@@ -290,6 +291,8 @@ def models(
 
 def main(arguments: Optional[Sequence[str]] = None) -> int:
     prepare_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Users' names may not fit the locale.
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         return app(arguments, prog_name="dms", standalone_mode=False) or 0

@@ -73,7 +73,10 @@ def show_scores(title: str, scores: Mapping[str, Figures]) -> None:
     for system in scores:
         table.add_column(Text(system), justify="right", overflow="fold")
     for name in next(iter(scores.values())):
-        table.add_row(Text(name), *(_figure(name, each.get(name)) for each in scores.values()))
+        table.add_row(
+            Text("".join(filter(str.isprintable, name))),
+            *(_figure(name, each.get(name)) for each in scores.values()),
+        )
     out.print(title, style="bold")
     out.print(table)
     out.print()

@@ -8,17 +8,21 @@ import numpy as np
 
 from dms_core.errors import InputError
 from dms_core.geometry import Array
-from dms_io.tables import Row, Table, plain_name
+from dms_io.tables import FLAGS, Row, Table, plain_name
 from dms_tools.evaluation.measures import grouped
 
 _GROUP_COLUMNS = ("glasses", "skin_tone", "light")
 _TURNS = ((10, "00-10"), (22.5, "10-22"), (37.5, "22-37"), (52.5, "37-52"), (np.inf, "52+"))
-_WORDS = {"1": "yes", "true": "yes", "0": "no", "false": "no"}
+_WORDS = {text: "yes" if flag else "no" for text, flag in FLAGS.items()}
 
 
 def subject(row: Row) -> str:
     """Spreadsheets drop the zeros before a number, so they do not count."""
     return (row.text("subject") or "").lstrip("0") or "0"
+
+
+def _turn(yaw_deg: float | None) -> str | None:
+    return None if yaw_deg is None else next(name for top, name in _TURNS if abs(yaw_deg) < top)
 
 
 class Labels:
@@ -49,9 +53,7 @@ class Labels:
 
     def groups(self) -> dict[str, Array]:
         groups = {name: [self._group(row, name) for row in self.rows] for name in _GROUP_COLUMNS}
-        if self.has("head_yaw_deg"):
-            turns = abs(self.numbers("head_yaw_deg")[:, 0])
-            groups["head turn"] = [next(name for top, name in _TURNS if t < top) for t in turns]
+        groups["head turn"] = [_turn(row.number("head_yaw_deg")) for row in self.rows]
         return grouped(groups)
 
     def _group(self, row: Row, column: str) -> str | None:

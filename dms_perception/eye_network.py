@@ -46,7 +46,7 @@ class EyeNetwork:
         if stated.get("format_version") != METADATA["format_version"]:
             raise InputError(f"{path}: it was made by a newer release of dms")
 
-    def read(self, crops: Array, head: Array) -> EyeReading | None:
+    def read(self, crops: Array, head: Array, least_visible: float = 0.5) -> EyeReading | None:
         """`head` is where the face points, in the crops' axes. None if neither eye shows."""
         inputs = (crops[None].astype(np.float32), head[None, 1:].astype(np.float32))
         outputs = self._session.run(OUTPUTS, dict(zip(INPUTS, inputs)))
@@ -54,7 +54,7 @@ class EyeNetwork:
         eyes = [
             (gap, math.hypot(_LEAST_GAP_SIGMA_MM, gap_reach / _GAP_REACH_SIGMAS) ** -2)
             for gap, gap_reach, chance in zip(gaps, gap_reaches, visible)
-            if chance > 0.5
+            if chance >= least_visible
         ]
         if not eyes:
             return None

@@ -70,6 +70,15 @@ def test_a_look_at_the_lap_is_told_from_shut_eyes(film, kind, glasses):
         assert (sleeping.lid_gap_m.value < 0.001, sleeping.gaze) == (True, None)
 
 
+def test_eyes_behind_sunglasses_are_neither_open_nor_shut(film):
+    outfit = Outfit("dark")
+    seeds = [
+        s for s in range(30) if Person(s, outfit).glasses.uniforms["transmission_colour"][0] < 0.01
+    ]
+    assert len(seeds) > 3
+    assert [film(seed, AHEAD, outfit=outfit)[0].lid_gap_m for seed in seeds] == [None] * len(seeds)
+
+
 def test_a_wink_is_no_closure(film):
     assert all(film(seed, replace(AHEAD, wink=1.0))[0].lid_gap_m.value > 0.003 for seed in SEEDS)
 

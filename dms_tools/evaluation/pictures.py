@@ -23,6 +23,7 @@ from dms_tools.evaluation.systems import PRODUCT, with_peer_gaze
 
 # Past these angles, sets that were posed by eye say little of where the head really pointed.
 _HEAD_REACH_DEG = (75.0, 30.0)
+_FACING = np.array([1.0, 0.0, 0.0])
 
 
 def _measure(
@@ -110,18 +111,25 @@ def _as_crop(picture: Array) -> Array:
 
 
 def score_eyes(labels: Labels, settings: Settings, progress: Progress) -> Figures:
-    """An eye that is reported as hidden counts as wrong."""
+    """Every picture is known to show an eye, so the lids are read even where it seems hidden."""
     truth = [row.flag("closed") for row in labels.rows]
     if None in truth:
         raise labels.rows[truth.index(None)].error("closed is empty")
-    network, closed = EyeNetwork(settings.gaze), []
+    network = EyeNetwork(settings.gaze)
+    closed: list[bool | None] = []
+    where_seen: list[bool | None] = []
     for done, row in enumerate(labels.rows, 1):
-        crop = _as_crop(read_picture(labels.file(row, "images")))
         # Which eye it is goes unsaid, so it is read as both.
-        reading = network.read(np.array([crop, crop]), np.array([1.0, 0.0, 0.0]))
-        closed.append(reading and openness(reading.lid_gap_m).value <= settings.zone.closed_below)
+        crops = np.array([_as_crop(read_picture(labels.file(row, "images")))] * 2)
+        for answers, reading in (
+            (closed, network.read(crops, _FACING, least_visible=0.0)),
+            (where_seen, network.read(crops, _FACING)),
+        ):
+            answers.append(
+                reading and openness(reading.lid_gap_m).value <= settings.zone.closed_below
+            )
         progress(done, len(truth))
-    figures: Figures = {"pictures": len(truth), "seen_share": mean(x is not None for x in closed)}
+    figures: Figures = {"pictures": len(truth)}
     for name, state in (("open", False), ("closed", True)):
         figures[f"{name}_recall_share"] = mean(
             x is state for x, y in zip(closed, truth) if y is state
@@ -129,4 +137,6 @@ def score_eyes(labels: Labels, settings: Settings, progress: Progress) -> Figure
     for name, rows in labels.groups().items():
         recall = measures.mean_recall([closed[i] for i in rows], [truth[i] for i in rows])
         figures[f"balanced_share{name}"] = recall
+    figures["seen_share"] = mean(answer is not None for answer in where_seen)
+    figures["seen_and_right_share"] = measures.mean_recall(where_seen, truth)
     return figures

@@ -10,7 +10,7 @@ import numpy as np
 from dms_core.geometry import Array
 from dms_perception.eye_crops import HEIGHT, WIDTH
 from dms_sim.sensor import Sensor
-from dms_sim.surfaces import log_uniform
+from dms_sim.surfaces import log_uniform, smoothstep
 from dms_training.eye.examples import PATCH_HEIGHT, PATCH_WIDTH, PATCH_ZOOM, PER_PERSON
 
 Batch = Dict[str, Array]
@@ -73,11 +73,11 @@ def _cut(
 def _cover_some(crops: Array, clearness: Array, random: np.random.Generator) -> None:
     """Hides an eye, or crosses it, with things of no particular kind. Changes both arrays."""
     for eye in np.flatnonzero(random.random(len(crops)) < 0.1):
-        crop, whole = crops[eye], random.random() < 0.3
+        crop, whole = crops[eye], random.random() < 0.4
         level = (
             crop.mean() * random.uniform(0.7, 1.3)
             if random.random() < 0.6
-            else random.uniform(0, 255)
+            else 255 * random.random() ** 2
         )
         cover = np.zeros((HEIGHT, WIDTH), np.uint8)
         x, y = random.normal((WIDTH / 2, HEIGHT / 2), (4, 2) if whole else (20, 14))
@@ -86,7 +86,10 @@ def _cover_some(crops: Array, clearness: Array, random: np.random.Generator) -> 
             cover, ((x, y), size.tolist(), random.normal(0, 10 if whole else 60)), (255,), -1
         )
         share = cv2.blur(cover, (3, 3)) / 255
-        crops[eye] = crop + share * (min(level, 255) - crop.astype(float))
+        # Something glossy, such as a dark lens, shows streaks and patches of its surroundings.
+        patches = random.normal(0, 0.7 * random.random() ** 2, random.integers(1, (5, 14)))
+        surface = level * np.exp(cv2.resize(patches, (WIDTH, HEIGHT)))
+        crops[eye] = crop + share * (np.minimum(surface, 255) - crop)
         clearness[eye] *= 1 - share[16:23, 22:42].mean()
     for eye in np.flatnonzero(random.random(len(crops)) < 0.01):
         crops[eye], clearness[eye] = 255 * random.random() ** 3, 0
@@ -111,6 +114,12 @@ def _filmed(strip: Array, random: np.random.Generator) -> Array:
     return cv2.resize(sensor.record(small, random), strip.shape[::-1])
 
 
+def _survives(crops: Array) -> Array:
+    """0 where the camera has left next to no contrast about the eye, as behind a dark lens."""
+    blocks = crops[:, 8:-8, 12:-12].reshape(len(crops), -1, 4, (WIDTH - 24) // 4, 4).mean((2, 4))
+    return smoothstep(blocks.std((1, 2)), 1.0, 2.5)
+
+
 def _rolled(vectors: Array, roll: Array) -> Array:
     x, y, z = vectors.T
     return np.column_stack(
@@ -127,8 +136,9 @@ def make_batch(examples: Array, random: np.random.Generator) -> Batch:
     for first in range(0, 2 * count, 2 * _PER_SENSOR):
         strip = crops[first : first + 2 * _PER_SENSOR].reshape(-1, WIDTH)
         strip[:] = _filmed(_mottled(strip, random), random)
+    clearness *= _survives(crops).reshape(count, 2)
 
-    doubt = np.where(random.random((count, 1)) < 0.15, 0.2, 0.06)
+    doubt = np.where(random.random((count, 1)) < 0.2, 0.2, 0.08)
     mesh_head = _rolled(examples["mesh_head"], roll)[:, 1:] - stale
     keypoints = examples["keypoints"] - shifts[:, :, None]
     keypoints = keypoints @ np.linalg.inv(matrices).swapaxes(1, 2)[:, None]

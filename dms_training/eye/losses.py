@@ -12,9 +12,10 @@ from dms_perception.eye_network import REACH_SHARE
 from dms_training.eye.network import Reading
 
 _IRIS_SHOWS_MM = 1.2
-_HIDDEN, _CLEAR = 0.2, 0.55  # shares of the eye that show
+_HIDDEN, _CLEAR = 0.25, 0.65  # shares of the eye that show
 _TYPICAL_REACH = 0.15
-_SHUT_WEIGHT = 4.0  # One example in five is shut, and the two kinds should count alike.
+# Shut eyes and hidden ones are the rarer kinds, but matter as much.
+_SHUT_WEIGHT, _HIDDEN_WEIGHT = 6.0, 4.0
 WEIGHTS = {
     "gaze": 6.0,
     "drift": 8.0,
@@ -23,7 +24,7 @@ WEIGHTS = {
     "head": 2.0,
     "gap": 0.35,
     "gap_reach": 0.2,
-    "visible": 0.6,
+    "visible": 0.8,
     "shut": 0.8,
     "keypoints": 0.5,
 }
@@ -75,7 +76,9 @@ def losses(reading: Reading, truth: Mapping[str, Tensor]) -> dict[str, Tensor]:
         "head": _length(_error(reading.head, truth["head"])).mean(),
         "gap": _mean(gap_miss, visible + 0.05),
         "gap_reach": _quantile_loss(reading.gap_reach_mm, gap_miss).mean(),
-        "visible": functional.binary_cross_entropy_with_logits(reading.visible_logit, visible),
+        "visible": functional.binary_cross_entropy_with_logits(
+            -reading.visible_logit, 1 - visible, pos_weight=torch.tensor(_HIDDEN_WEIGHT)
+        ),
         "shut": functional.binary_cross_entropy_with_logits(
             reading.shut_logit, shut, visible, pos_weight=torch.tensor(_SHUT_WEIGHT)
         ),

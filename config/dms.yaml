@@ -63,14 +63,36 @@
       closed_below: 0.2
 
     vehicle:
-      # How long a reported speed stays fresh
+      # How long a reported value stays fresh
       timeout_s: 2.0
       # The speed assumed when none is fresh
       assumed_speed_kmh: 60.0
+      # The steering wheel's angle over the tyres'
+      steering_ratio: 15.0
+      # With it, gives the yaw rate where none is reported
+      wheelbase_m: 2.7
+
+    warnings:
+      # Which rules may warn while the driver drives
+      policy: euro_ncap
+      # How far below its least speed an alarm lasts
+      speed_hysteresis_kmh: 3.0
+      # When an unheeded addw or attend alarm turns urgent
+      escalate_s: 3.0
 
     distraction:
       # One glance off the road that is a long distraction
       long_s: 3.0
+      # Time off the road, in all, that is a short distraction
+      short_s: 10.0
+      # Time at a phone's places, in all, that is phone use
+      phone_s: 10.0
+      # The span over which those two add up
+      window_s: 30.0
+      # Whether a steady look at the road zeroes them
+      reset: true
+      # The length of that look, which also ends their events
+      reset_s: 2.0
       # Below this, distraction is only logged
       min_speed_kmh: 20.0
 
@@ -81,6 +103,22 @@
       min_s: 2.0
       # The most time allowed, however slow the car
       max_s: 6.0
+      # How far along a bend the road's centre lies
+      look_ahead_s: 4.0
+      # The furthest that a bend moves it
+      max_bend_deg: 35.0
+      # Below this, a look to the side is driving
+      junction_speed_kmh: 30.0
+      # How long such a look, or a signalled one, is free
+      side_look_s: 3.0
+
+    tunneling:
+      # The size of the centre, for percent road centre
+      radius_deg: 8.0
+      # The span over which it is measured
+      window_s: 60.0
+      # More of the gaze than this in the centre is tunnelling
+      share: 0.92
 
     sleep:
       # An eye closure that is a microsleep
@@ -90,26 +128,140 @@
       # Below this, closures are only logged
       min_speed_kmh: 3.0
 
+    unresponsive:
+      # Time with the eyes away or closed
+      after_s: 6.0
+      # Time to look back after an alarm
+      after_alarm_s: 3.0
+      # Time on the road that ends it
+      clear_s: 2.0
+
+    drowsiness:
+      # The span of PERCLOS, and of blink and yawn counts
+      window_s: 180.0
+      # Time with the lids in sight that they need
+      min_seen_s: 60.0
+      # The PERCLOS of Karolinska 6
+      first_signs_perclos: 0.075
+      # The PERCLOS of Karolinska 7, which is drowsy
+      perclos: 0.15
+      # The PERCLOS of Karolinska 8 and 9
+      severe_perclos: 0.25
+      # A mean blink this long is also Karolinska 6
+      slow_blink_s: 0.4
+      # So are this many yawns
+      yawns: 3
+      # A yawn's gap between the lips, in mouth widths
+      yawn_opening: 0.5
+      # How long the mouth must stay so
+      yawn_s: 1.0
+      # Below this, drowsiness is only logged
+      min_speed_kmh: 50.0
+      # How long its alarm sounds, before it is only shown
+      sound_s: 5.0
+      # When it sounds again
+      repeat_s: 300.0
+
+    addw:
+      # The tilt of the plane below which the timer runs
+      below_deg: 30.0
+      # It does not run further to the side than this
+      aside_deg: 55.0
+      # The time allowed when fast
+      fast_s: 3.5
+      # The time allowed otherwise
+      slow_s: 6.0
+      # The least speed that is fast
+      fast_speed_kmh: 50.0
+      # Below this, addw is only logged
+      min_speed_kmh: 20.0
+
+    eyes_off:
+      # Disengagement that brings the eyes-on request
+      request_s: 5.0
+      # Disengagement that escalates it
+      escalate_s: 8.0
+      # Disengagement that asks for direct control
+      direct_control_s: 13.0
+      # Disengagement that is unresponsive
+      unavailable_s: 18.0
+      # A look back that restarts the timer, before a request
+      back_s: 0.2
+      # Below this, eyes_off is only logged
+      min_speed_kmh: 10.0
+
+    attend:
+      # AttenD's full buffer
+      buffer_s: 2.0
+      # The part of a mirror or instrument check that is free
+      free_s: 1.0
+      # Time back on the road before it refills
+      refill_delay_s: 0.1
+      # How far from ahead the field for driving reaches
+      cone_deg: 45.0
+      # How far down it reaches, for the head alone
+      head_down_deg: 22.5
+      # A shorter loss of tracking changes nothing
+      lost_s: 0.4
+      # A head that is lost while turned further drains it
+      lost_turn_deg: 20.0
+      # Below this, attend is only logged
+      min_speed_kmh: 50.0
+      # So it is while cornering harder than this
+      hard_turn_mps2: 3.0
+      # And for this long after its last alarm began
+      quiet_s: 15.0
+
     signs:
       # How near, sideways, a gaze must come to a sign
       yaw_tolerance_deg: 7.5
       # How near, vertically, it must come
       pitch_tolerance_deg: 6.6
-      # How long it must stay there
+      # How long it must stay there, or on the speedometer
       dwell_s: 0.2
       # A gaze less certain than this sees no sign
-      max_sigma_deg: 10.0
+      max_sigma_deg: 6.5
       # Excess speed that still complies
       speed_margin_kmh: 5.0
+      # The least deceleration that counts as slowing
+      slowing_mps2: 0.5
+      # The limit on nearing a stop sign
+      stop_speed_kmh: 15.0
+      # The limit on nearing a yield sign
+      yield_speed_kmh: 35.0
+      # How far a limit holds, unless a sign ends it
+      limit_range_m: 3000.0
+      # How long the alarm for a missed sign sounds
+      sound_s: 3.0
 
     degraded:
       # Time without sight of the eyes before the driver is told
       after_s: 5.0
+
+    availability:
+      # The span that must hold two signs of an awake driver
+      window_s: 30.0
+      # A longer time out of the seat is unavailable
+      out_of_seat_s: 1.0
+      # When the alarm for an unavailable driver turns urgent
+      urgent_s: 15.0
 
     readiness:
       # Longest mirror or instrument check
       max_driving_glance_s: 2.0
       # Longest glance at anything else
       max_away_glance_s: 1.0
+      # Furthest that the head may be from its usual place
+      max_lean_m: 0.25
+      # Furthest that it may tilt to a shoulder
+      max_roll_deg: 35.0
       # Time on the road, eyes open, to become ready again
       recovery_s: 1.0
+
+    handover:
+      # The driver's time, if the request states none
+      budget_s: 10.0
+      # When the request turns urgent, at the latest
+      escalate_s: 4.0
+      # Time on the road, eyes open, that acceptance needs
+      eyes_on_s: 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from dms_core.errors import InputError
 
@@ -28,6 +28,10 @@ class Document(BaseModel):
         ):
             raise ValueError("true or false makes no sense here")
         return value
+
+
+def number(default: float | None, low: float, high: float, description: str) -> Any:
+    return Field(default, ge=low, le=high, description=description)
 
 
 class _Loader(yaml.SafeLoader):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
 from dms_core.measurements import Direction, Estimate, HeadPose, Sighting
+from dms_core.vehicle import VehicleState
 
 UNKNOWN_ZONE = "unknown"
 
@@ -45,8 +47,6 @@ class Attention:
 
 
 class EventType(IntEnum):
-    """Among warnings of one level, the earlier in this list is the more urgent."""
-
     NONE = 0
     UNRESPONSIVE = 1
     SLEEP = 2
@@ -64,6 +64,7 @@ class EventType(IntEnum):
     GAZE_TUNNELING = 14
     YAWN = 15
     DEGRADED = 16
+    HANDOVER = 17
 
 
 class Level(IntEnum):
@@ -79,7 +80,7 @@ class Level(IntEnum):
 
 @dataclass(frozen=True)
 class Event:
-    """Reported when it is raised, when its level rises, and when it ends."""
+    """Reported when it is raised, when its level or stage rises, and when it ends."""
 
     id: int
     type: EventType
@@ -97,6 +98,7 @@ class DriverWarning:
     type: EventType = EventType.NONE
     level: Level = Level.LOG
     detail: str = ""
+    stage: int = 0  # How often it has been escalated.
 
 
 class ReadinessState(IntEnum):
@@ -118,24 +120,97 @@ class Reason(IntEnum):
     LOOKING_AWAY = 8
     ALARM = 9
     RECOVERING = 10
+    DROWSY = 11
+    POSTURE = 12
+    UNBELTED = 13
+    OUT_OF_SEAT = 14
+    UNAVAILABLE = 15
+    TOO_SLOW = 16  # Only in answer to a question that names a time.
 
 
 @dataclass(frozen=True)
 class Readiness:
     state: ReadinessState
     reasons: tuple[Reason, ...]
+    score: float
     takeover_time_s: float | None
+    takeover_bound_s: float  # Infinite where no time can be promised.
+    available: bool
     valid_for_s: float
+
+    def why_not_within(self, seconds: float) -> tuple[Reason, ...]:
+        """Empty if the driver can take over in that time."""
+        if math.isinf(self.takeover_bound_s):
+            return self.reasons
+        return () if self.takeover_bound_s <= seconds else (*self.reasons, Reason.TOO_SLOW)
+
+
+class Sleepiness(IntEnum):
+    """Bands of the Karolinska Sleepiness Scale, as estimated from the lids and the mouth."""
+
+    UNKNOWN = 0
+    ALERT = 1  # 1 to 5
+    FIRST_SIGNS = 2  # 6
+    SLEEPY = 3  # 7
+    VERY_SLEEPY = 4  # 8 and 9
+
+
+@dataclass(frozen=True)
+class Drowsiness:
+    """Over the last few minutes, and only the time in which the lids were seen."""
+
+    sleepiness: Sleepiness = Sleepiness.UNKNOWN
+    perclos: float | None = None
+    blinks_per_minute: float | None = None
+    blink_s: float | None = None
+    yawns: int = 0
+
+
+class Verdict(IntEnum):
+    """Whether the gaze met a sign."""
+
+    CANNOT_TELL = 0
+    SEEN = 1
+    MISSED = 2
+
+
+class HandoverStage(IntEnum):
+    FAILED = 0  # Zero, so that an empty message asks for a minimum-risk manoeuvre.
+    ASKING = 1
+    ESCALATED = 2
+    ACCEPTED = 3
+    CANCELLED = 4
+
+    @property
+    def is_running(self) -> bool:
+        return self in (HandoverStage.ASKING, HandoverStage.ESCALATED)
+
+
+@dataclass(frozen=True)
+class HandoverStatus:
+    stage: HandoverStage
+    elapsed_s: float
+    remaining_s: float
+    eyes_on_road: bool = False
+    in_control: bool = False  # Hands on, a pedal pressed, or the mode turned manual.
 
 
 @dataclass(frozen=True)
 class DriverState:
     attention: Attention
+    vehicle: VehicleState  # What was fresh at this frame.
     speed_mps: float
     speed_assumed: bool
+    impossible_speeds: int
+    policy: str
     off_road_s: float
     eyes_closed_s: float
     blinks: int
+    drowsiness: Drowsiness
+    attend_buffer_s: float
+    road_center_share: float | None
+    speed_limit_mps: float | None
+    signs: tuple[int, ...]  # How many have had each verdict.
 
 
 @dataclass(frozen=True)

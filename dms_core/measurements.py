@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any, TypeVar
 
 from dms_core.geometry import Array
 
 # The gap between an average adult's open lids, until the driver's own is known.
 TYPICAL_LID_GAP_M = 0.009
+MessageT = TypeVar("MessageT", bound=Any)
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,19 @@ class Estimate:
     value: float
     sigma: float
 
+    @property
+    def is_sound(self) -> bool:
+        return math.isfinite(self.value) and 0 <= self.sigma < math.inf
+
 
 @dataclass(frozen=True)
 class Direction:
     vector: Array  # unit length
     sigma_deg: float  # per axis
+
+    @property
+    def is_sound(self) -> bool:
+        return abs(math.hypot(*self.vector.tolist()) - 1) < 1e-3 and 0 <= self.sigma_deg < math.inf
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,17 @@ class HeadPose:
     position: Array  # metres, midway between the eyes
     sigma_deg: float
     sigma_m: float
+
+    @property
+    def is_sound(self) -> bool:
+        size = math.hypot(*self.axes.ravel().tolist())
+        return abs(size - math.sqrt(3)) < 1e-3 and math.hypot(*self.position.tolist()) < 1e3
+
+
+def without_unsound(message: MessageT, *fields: str) -> MessageT:
+    """Takes NaN and other impossible measurements for none at all."""
+    unsound = [name for name in fields if (part := getattr(message, name)) and not part.is_sound]
+    return replace(message, **dict.fromkeys(unsound)) if unsound else message
 
 
 @dataclass(frozen=True)
@@ -124,3 +145,4 @@ class CabinGaze:
     has_lids: bool = False  # Whether the table measures the lids at all.
     face: bool | None = None
     head_axes: Array | None = None
+    mouth_opening: float | None = None

@@ -36,7 +36,14 @@ class VehicleState:
     yaw_rate_rps: float | None = None
     brake: bool | None = None
     hands_on: bool | None = None
-    automated: bool | None = None
+    automated: bool | None = None  # at Level 3 or above
+    accelerator: bool | None = None
+    belted: bool | None = None
+    seated: bool | None = None
+
+
+# The fields of VehicleState that are yes or no, under the names that tables and messages use too.
+FLAGS = ("brake", "hands_on", "automated", "accelerator", "belted", "seated")
 
 
 class SignType(IntEnum):

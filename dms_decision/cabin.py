@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import List, Literal, Tuple
+from typing import Dict, List, Literal, Optional, Tuple
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,15 @@ from dms_core.settings import Settings, Side
 
 OTHER_ZONE = "other"
 _OPPOSITE = {"left": "right", "right": "left"}
+Role = Literal["mirror", "window", "instruments", "phone", "none"]
+# For a zone that states no role, by the last word of its name.
+_USUAL_ROLES: Dict[str, Role] = {
+    "mirror": "mirror",
+    "window": "window",
+    "cluster": "instruments",
+    "lap": "phone",
+    "wheel": "phone",
+}
 
 
 class Zone(Document):
@@ -22,6 +31,7 @@ class Zone(Document):
     yaw_deg: Tuple[float, float]
     pitch_deg: Tuple[float, float]
     centre_deg: Tuple[float, float]
+    role: Optional[Role] = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "Zone":
@@ -44,6 +54,7 @@ class Zone(Document):
         return Zone(
             name=_OPPOSITE.get(first, first) + joint + rest,
             kind=self.kind,
+            role=self.role,
             yaw_deg=(-self.yaw_deg[1], -self.yaw_deg[0]),
             pitch_deg=self.pitch_deg,
             centre_deg=(-self.centre_deg[0], self.centre_deg[1]),
@@ -68,6 +79,10 @@ class Cabin:
     def __init__(self, zones: List[Zone]) -> None:
         self.zones = zones
         self.centres = {zone.name: zone.centre_deg for zone in zones}
+        self.roles = {
+            zone.name: zone.role or _USUAL_ROLES.get(zone.name.rpartition("_")[2], "none")
+            for zone in zones
+        }
         self.kinds = {zone.name: ZoneKind[zone.kind.upper()] for zone in zones}
         self.kinds.update({OTHER_ZONE: ZoneKind.AWAY, UNKNOWN_ZONE: ZoneKind.UNKNOWN})
 

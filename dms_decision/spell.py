@@ -2,22 +2,12 @@
 
 from __future__ import annotations
 
-from dms_core.judgements import Attention, Eyes, ZoneKind
 from dms_core.stamps import step_ns, to_ns, to_seconds
 
-_BRIDGED_NS = to_ns(0.6)  # A gap this short, such as a blink, counts as part of the spell.
-_FORGOTTEN_NS = to_ns(2.0)  # A longer one is not counted; one this long ends the spell.
-_ENDS_AFTER_NS = to_ns(0.15)
-_HELD_ENDS_AFTER_NS = to_ns(0.5)
-
-
-def is_off_road(attention: Attention) -> bool | None:
-    kind = attention.zone_kind
-    return None if kind is ZoneKind.UNKNOWN else kind is not ZoneKind.ROAD
-
-
-def is_closed(attention: Attention) -> bool | None:
-    return None if attention.eyes is Eyes.UNKNOWN else attention.eyes is Eyes.CLOSED
+BRIDGED_NS = to_ns(0.6)  # A gap this short, such as a blink, counts as part of the spell.
+ROUNDING_NS = to_ns(0.004)  # Tables round their times, which must not tip one over a threshold.
+FLICK_NS = to_ns(0.5) + ROUNDING_NS  # Contrary evidence no longer than this clears no event.
+_FORGOTTEN_NS = to_ns(2.0)  # A longer gap is not counted; one this long ends the spell.
 
 
 class Spell:
@@ -26,9 +16,10 @@ class Spell:
     A `held` spell has raised an event. It takes more to end it, and a gap never does.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, ends_after_s: float = 0.15) -> None:
         self.onset_ns: int | None = None
         self.held = False
+        self._ends_after_ns = to_ns(ends_after_s) - ROUNDING_NS
         self._length_ns = 0
         self._against_ns = 0
         self._confirmed_ns = 0
@@ -46,11 +37,11 @@ class Spell:
             if gap_ns > _FORGOTTEN_NS and not self.held:
                 self._end()
             elif evidence:
-                self._length_ns += gap_ns if gap_ns <= _BRIDGED_NS else 0
+                self._length_ns += gap_ns if gap_ns <= BRIDGED_NS else 0
                 self._against_ns = max(0, self._against_ns - frame_ns)
             elif evidence is not None:
                 self._against_ns += frame_ns
-                if self._against_ns >= (_HELD_ENDS_AFTER_NS if self.held else _ENDS_AFTER_NS):
+                if self._against_ns >= (FLICK_NS if self.held else self._ends_after_ns):
                     self._end()
         if evidence:
             self._confirmed_ns = stamp_ns
@@ -60,3 +51,23 @@ class Spell:
     def _end(self) -> None:
         self.onset_ns, self.held = None, False
         self._length_ns = self._against_ns = 0
+
+
+class Stint:
+    """A spell of good behaviour, such as watching the road. Its first frame counts too."""
+
+    def __init__(self) -> None:
+        self._spell = Spell()
+        self._first_frame_ns = 0
+        self._holds = False
+
+    def update(self, stamp_ns: int, frame_ns: int, evidence: bool | None) -> None:
+        self._spell.update(stamp_ns, evidence)
+        if self._spell.onset_ns == stamp_ns:
+            self._first_frame_ns = frame_ns
+        self._holds = bool(evidence)
+
+    def reaches(self, seconds: float) -> bool:
+        """Only in a frame that shows it."""
+        length_ns = to_ns(self._spell.seconds) + self._first_frame_ns
+        return self._holds and length_ns + ROUNDING_NS >= to_ns(seconds)

@@ -57,7 +57,10 @@ class StraightAhead:
         if self._mounting is not None and angle_deg(vector, self._mounting[0]) > _MAX_OFFSET_DEG:
             return
         right, down, ahead = vector.tolist()
-        angles = (math.degrees(math.atan2(right, -ahead)), math.degrees(math.asin(down)))
+        angles = (
+            math.degrees(math.atan2(right, -ahead)),
+            math.degrees(math.asin(max(-1.0, min(1.0, down)))),
+        )
         weight = step_s
         learned = self.calibrated and self.eye_point is not None
         if learned and angle_deg(vector, self.cabin_from_optical[0]) > _CENTRE_DEG:

@@ -1,16 +1,20 @@
-"""The car's speed as it was known at a frame's stamp."""
+"""The car's state as it was known at a frame's stamp."""
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from dataclasses import dataclass
-from typing import Deque, Generic, TypeVar
+from typing import Any, Deque, Generic, TypeVar
 
 from dms_core.settings import VehicleSettings
 from dms_core.stamps import Order, StampOrder, to_ns, to_seconds
-from dms_core.vehicle import KMH, RoadSigns, VehicleState
+from dms_core.vehicle import FLAGS, KMH, Gear, RoadSigns, TurnSignal, VehicleState
 
-_MAX_SPEED_MPS = 400 * KMH
+_MOST = {"speed_mps": 400 * KMH, "steering_rad": 25.0, "yaw_rate_rps": 3.0}
+_LAMP_OFF_NS = to_ns(0.6)  # Some cars report the indicator's lamp, which flashes.
+# Automation silences alarms, so it soon lapses when newer reports leave it out.
+_MODE_LEFT_OUT_NS = to_ns(0.15)
 _SLOPE_WINDOW_NS = to_ns(1.0)
 _MAX_SAMPLES = 2000
 SampleT = TypeVar("SampleT", VehicleState, RoadSigns)
@@ -36,39 +40,106 @@ class Inbox(Generic[SampleT]):
 
 
 @dataclass(frozen=True)
-class Motion:
+class Car:
+    reported: VehicleState  # Each value that is still fresh.
     speed_mps: float  # never negative
     assumed: bool
     acceleration_mps2: float = 0.0
+    yaw_rate_rps: float = 0.0  # Reported, or else from the steering.
+
+    def reaches(self, kmh: float) -> bool:
+        # Messages hold speeds in single precision, which must not tip one across a threshold.
+        return self.speed_mps >= kmh * KMH - 1e-4
+
+    @property
+    def automated(self) -> bool:
+        """Partial or unknown automation counts as manual."""
+        return self.reported.automated is True
+
+    @property
+    def off_duty(self) -> bool:
+        """Parked or reversing."""
+        return self.reported.gear is Gear.PARK or self.reported.gear is Gear.REVERSE
+
+    @property
+    def controls_touched(self) -> bool:
+        return bool(self.reported.hands_on or self.reported.brake or self.reported.accelerator)
 
     def __str__(self) -> str:
         return f"{'an assumed ' if self.assumed else ''}{self.speed_mps / KMH:.0f} km/h"
 
 
 class VehicleHistory:
+    """Each value stands by itself, since several programs may each report a part of the state."""
+
     def __init__(self, settings: VehicleSettings) -> None:
+        self._settings = settings
         self._timeout_ns = to_ns(settings.timeout_s)
-        self._assumed = Motion(settings.assumed_speed_kmh * KMH, assumed=True)
         self._inbox: Inbox[VehicleState] = Inbox()
-        self._recent: Deque[tuple[int, float]] = deque(maxlen=_MAX_SAMPLES)
+        self._values: dict[str, tuple[int, Any]] = {}  # each with its stamp
+        self._speeds: Deque[tuple[int, float]] = deque(maxlen=_MAX_SAMPLES)
+        self.impossible_speeds = 0
 
     def add(self, state: VehicleState) -> None:
         self._inbox.add(state)
 
-    def motion_at(self, stamp_ns: int) -> Motion:
-        recent = self._recent
+    def car_at(self, stamp_ns: int) -> Car:
         for state in self._inbox.take_until(stamp_ns):
-            # NaN fails the comparison too.
-            if state.speed_mps is not None and abs(state.speed_mps) <= _MAX_SPEED_MPS:
-                if recent and state.stamp_ns < recent[-1][0]:
-                    recent.clear()
-                recent.append((state.stamp_ns, abs(state.speed_mps)))
-        if not recent or abs(stamp_ns - recent[-1][0]) > self._timeout_ns:
-            return self._assumed
-        last_ns, speed = recent[-1]
-        while len(recent) > 2 and recent[1][0] <= last_ns - _SLOPE_WINDOW_NS:
-            recent.popleft()
-        first_ns, first_speed = recent[0]
+            self._note(state)
+        fresh = {
+            name: value
+            for name, (at_ns, value) in self._values.items()
+            if abs(stamp_ns - at_ns) <= self._timeout_ns
+        }
+        reported = VehicleState(stamp_ns, **fresh)
+        if reported.speed_mps is None:
+            speed_mps = self._settings.assumed_speed_kmh * KMH
+            return Car(reported, speed_mps, True, 0.0, reported.yaw_rate_rps or 0.0)
+        speed_mps = abs(reported.speed_mps)
+        return Car(reported, speed_mps, False, self._acceleration(), self._yaw_rate(reported))
+
+    def _note(self, state: VehicleState) -> None:
+        stamp_ns, values = state.stamp_ns, self._values
+        for name, most in _MOST.items():
+            value = getattr(state, name)
+            if value is None:
+                continue
+            if abs(value) <= most:  # NaN fails the comparison too.
+                values[name] = (stamp_ns, value)
+                if name == "speed_mps":
+                    self._note_speed(stamp_ns, abs(value))
+            elif name == "speed_mps":
+                self.impossible_speeds += 1
+        for name in FLAGS:
+            if (value := getattr(state, name)) is not None:
+                values[name] = (stamp_ns, value)
+        if state.gear:
+            values["gear"] = (stamp_ns, state.gear)
+        if state.turn_signal > TurnSignal.OFF or (
+            state.turn_signal and self._age_ns("turn_signal", stamp_ns) > _LAMP_OFF_NS
+        ):
+            values["turn_signal"] = (stamp_ns, state.turn_signal)
+        if self._age_ns("automated", stamp_ns) > _MODE_LEFT_OUT_NS:
+            values.pop("automated", None)
+
+    def _age_ns(self, name: str, stamp_ns: int) -> float:
+        return abs(stamp_ns - self._values[name][0]) if name in self._values else math.inf
+
+    def _note_speed(self, stamp_ns: int, speed_mps: float) -> None:
+        speeds = self._speeds
+        if speeds and stamp_ns < speeds[-1][0]:
+            speeds.clear()
+        speeds.append((stamp_ns, speed_mps))
+        while len(speeds) > 2 and speeds[1][0] <= stamp_ns - _SLOPE_WINDOW_NS:
+            speeds.popleft()
+
+    def _acceleration(self) -> float:
+        (first_ns, first), (last_ns, last) = self._speeds[0], self._speeds[-1]
         # Over a short span, the steps of a coarse speedometer would look like braking.
-        span_s = to_seconds(max(last_ns - first_ns, _SLOPE_WINDOW_NS))
-        return Motion(speed, False, (speed - first_speed) / span_s)
+        return (last - first) / to_seconds(max(last_ns - first_ns, _SLOPE_WINDOW_NS))
+
+    def _yaw_rate(self, reported: VehicleState) -> float:
+        if reported.yaw_rate_rps is not None:
+            return reported.yaw_rate_rps
+        tyres_rad = (reported.steering_rad or 0.0) / self._settings.steering_ratio
+        return abs(reported.speed_mps or 0.0) * tyres_rad / self._settings.wheelbase_m

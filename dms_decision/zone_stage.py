@@ -6,10 +6,18 @@ import numpy as np
 
 from dms_core.geometry import direction, yaw_pitch
 from dms_core.judgements import UNKNOWN_ZONE, Attention, Eyes, ZoneKind
-from dms_core.measurements import CabinGaze, Direction, Estimate, Gaze, HeadPose, Sighting
+from dms_core.measurements import (
+    CabinGaze,
+    Direction,
+    Estimate,
+    Gaze,
+    HeadPose,
+    Sighting,
+    without_unsound,
+)
 from dms_core.settings import Settings
 from dms_core.stamps import Order, StampOrder, step_ns, to_seconds
-from dms_core.vehicle import KMH, VehicleState
+from dms_core.vehicle import VehicleState
 from dms_decision.cabin import load_cabin
 from dms_decision.eyelids import LidState, OpenEyeBaseline, level_gap, openness
 from dms_decision.steady_gaze import SteadyGaze
@@ -43,22 +51,24 @@ class ZoneStage:
         self._vehicle.add(state)
 
     def step(self, seen: Gaze) -> Attention:
+        seen = without_unsound(seen, "head", "gaze", "lid_gap_m", "mouth_opening")
         step_s = to_seconds(step_ns(self._order.latest_ns, seen.stamp_ns))
         order = self._order.place(seen.stamp_ns)
         if order is Order.REWIND or seen.driver_id != self._driver_id:
             self._meet_driver(seen.driver_id)
 
-        share_open = None
+        # A driver who is not driving may read or doze, which teaches nothing.
+        car, share_open = self._vehicle.car_at(seen.stamp_ns), None
         if gap := level_gap(seen):
-            self._baseline.learn(gap.value, step_s)
+            if not car.automated:
+                self._baseline.learn(gap.value, step_s)
             share_open = openness(gap, self._baseline.gap_m)
         eyes = self._lids.judge(share_open)
         gaze = None if eyes is Eyes.CLOSED else seen.gaze
         gaze = gaze and self._steady.step(seen.stamp_ns, gaze)
-        speed_kmh = self._vehicle.motion_at(seen.stamp_ns).speed_mps / KMH
-        moving = speed_kmh >= self._settings.zone.calibration_min_speed_kmh
+        moving = car.reaches(self._settings.zone.calibration_min_speed_kmh)
         yawning = seen.mouth_opening and seen.mouth_opening.value > _YAWNING
-        if gaze and seen.head and moving and not yawning:
+        if gaze and seen.head and moving and not (yawning or car.automated or car.off_duty):
             self._ahead.learn(gaze, seen.head, step_s)
 
         gaze = gaze and self._gaze_in_cabin(gaze, from_head=seen.lid_gap_m is None)
@@ -91,8 +101,9 @@ class ZoneStage:
         present = (eyes is not Eyes.UNKNOWN or gaze is not None) if row.face is None else row.face
         sighting = Sighting.DRIVER if present or zone != UNKNOWN_ZONE else Sighting.NO_FACE
         head = None if row.head_axes is None else HeadPose(row.head_axes, np.zeros(3), 0.0, 0.0)
-        kind = self.cabin.kinds[zone]
-        return Attention(row.stamp_ns, sighting, True, zone, kind, eyes, head, gaze, share_open)
+        mouth = None if row.mouth_opening is None else Estimate(row.mouth_opening, 0.0)
+        place = (zone, self.cabin.kinds[zone])
+        return Attention(row.stamp_ns, sighting, True, *place, eyes, head, gaze, share_open, mouth)
 
     def _gaze_in_cabin(self, gaze: Direction, from_head: bool) -> Direction:
         ahead = self._ahead

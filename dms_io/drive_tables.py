@@ -11,11 +11,22 @@ from dms_core.errors import InputError
 from dms_core.geometry import direction, rotation
 from dms_core.measurements import CabinGaze, Direction
 from dms_core.stamps import to_ns
-from dms_core.vehicle import KMH, MPH, Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
+from dms_core.vehicle import (
+    FLAGS,
+    KMH,
+    MPH,
+    Gear,
+    RoadSign,
+    RoadSigns,
+    SignType,
+    TurnSignal,
+    VehicleState,
+)
 from dms_io.recording import Recording, Sample
 from dms_io.tables import Row, Table, plain_name
 
 _SPEED_UNITS = {"speed_kmh": KMH, "speed_mps": 1.0, "speed_mph": MPH}
+VEHICLE_COLUMNS = ("turn_signal", "gear", "steering_deg", "yaw_rate_dps", *FLAGS)
 _RADIANS = math.radians(1)
 _ANGLES = ("gaze_yaw_deg", "gaze_pitch_deg")
 _TRACKER_SIGMA_DEG = 3.0  # For a gaze table that states none.
@@ -33,17 +44,15 @@ def _drive_time_ns(row: Row) -> int:
     return stamp_ns
 
 
-def _vehicle_state(row: Row, stamp_ns: int, speed_column: str) -> VehicleState:
+def _vehicle_state(row: Row, stamp_ns: int, speed_column: str | None) -> VehicleState:
     return VehicleState(
         stamp_ns,
-        row.number(speed_column, _SPEED_UNITS[speed_column]),
+        row.number(speed_column, _SPEED_UNITS[speed_column]) if speed_column else None,
         row.constant("turn_signal", TurnSignal),
         row.constant("gear", Gear),
         row.number("steering_deg", _RADIANS),
         row.number("yaw_rate_dps", _RADIANS),
-        row.flag("brake"),
-        row.flag("hands_on"),
-        row.flag("automated"),
+        *map(row.flag, FLAGS),
     )
 
 
@@ -61,11 +70,14 @@ def read_vehicle_table(path: Path) -> list[VehicleState]:
 
 def _sign(row: Row) -> RoadSign:
     name, kind = row.text("id"), row.constant("type", SignType)
-    limit_mps = row.number("speed_limit_kmh", KMH)
+    limit_mps, in_mph = row.number("speed_limit_kmh", KMH), row.number("speed_limit_mph", MPH)
+    if limit_mps and in_mph and abs(limit_mps - in_mph) > KMH:
+        raise row.error("speed_limit_kmh and speed_limit_mph disagree")
+    limit_mps = in_mph or limit_mps
     if name is None or row.text("type") is None:
         raise row.error("a sign needs its id and its type")
     if kind is SignType.SPEED_LIMIT and (limit_mps is None or limit_mps <= 0):
-        raise row.error("a speed_limit sign needs its speed_limit_kmh")
+        raise row.error("a speed_limit sign needs its speed_limit_kmh or speed_limit_mph")
     position = (row.required("x_m"), row.required("y_m"), row.required("z_m"))
     return RoadSign(name, kind, position, limit_mps)
 
@@ -103,13 +115,14 @@ def _zone(row: Row, zones: dict[str, str]) -> str | None:
 def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]:
     zones = {plain_name(name): name for name in zone_names}
     speed_column, has_lids = _speed_column(table), "eye_openness" in table.columns
+    has_vehicle = speed_column or not table.columns.keys().isdisjoint(VEHICLE_COLUMNS)
     previous_ns = None
     for row in table:
         stamp_ns = row.stamp_ns()
         if previous_ns is not None and stamp_ns <= previous_ns:
             raise row.error(f"t must increase, but {row.text('t')} does not")
         previous_ns = stamp_ns
-        if speed_column:
+        if has_vehicle:
             yield _vehicle_state(row, stamp_ns, speed_column)
         openness = row.number("eye_openness")
         if openness is not None and not 0 <= openness <= 1:
@@ -119,7 +132,8 @@ def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]
             head = rotation(yaw, pitch, row.number("head_roll_deg") or 0.0)
         gaze = _gaze(row)
         zone = None if gaze else _zone(row, zones)
-        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, row.flag("face"), head)
+        face, mouth = row.flag("face"), row.number("mouth_opening")
+        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, face, head, mouth)
 
 
 def open_gaze_table(path: Path, zone_names: Collection[str]) -> Recording:

@@ -12,7 +12,7 @@ from dms_core.geometry import from_quaternion
 from dms_core.judgements import Attention, Event, EventType, Eyes, Level, ZoneKind
 from dms_core.measurements import CameraModel, Direction, Estimate, Face, Gaze, HeadPose, Sighting
 from dms_core.stamps import NS_PER_S
-from dms_core.vehicle import Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
+from dms_core.vehicle import FLAGS, Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
 from dms_io.optics import camera_model
 from dms_io.to_messages import TRISTATE
 
@@ -79,7 +79,7 @@ def camera_info(message: Any) -> CameraModel | None:
 
 
 def vehicle_state(message: Any, at_ns: int) -> VehicleState:
-    flags = (message.brake, message.hands_on, message.automated)
+    flags = [getattr(message, name, 0) for name in FLAGS]  # Bags of 0.1 lack the last three.
     return VehicleState(
         at_ns,
         message.speed if message.speed_valid else None,

@@ -86,9 +86,9 @@ def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
 def _joined(
     path: Path, samples: Iterator[Sample], tables: list[Sample], replay: ReplaySettings
 ) -> Iterator[Sample]:
-    """What the user gives replaces the same kind of sample in the recording."""
+    """A table replaces the same kind of sample in the recording, and a speed only the speed."""
     replaced = (
-        *((VehicleState,) if replay.vehicle_csv or replay.speed_kmh is not None else ()),
+        *((VehicleState,) if replay.vehicle_csv else ()),
         *((RoadSigns,) if replay.signs_csv else ()),
     )
     kept = (sample for sample in samples if not isinstance(sample, replaced))
@@ -106,4 +106,6 @@ def _joined(
     for sample in merged:
         if replay.speed_kmh is not None and isinstance(sample, (Frame, CabinGaze)):
             yield VehicleState(sample.stamp_ns, replay.speed_kmh * KMH)
+        elif replay.speed_kmh is not None and isinstance(sample, VehicleState):
+            sample = replace(sample, speed_mps=None)
         yield sample

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import csv
 import json
+import math
 from collections import Counter
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
 from dms_core.geometry import yaw_pitch, yaw_pitch_roll
-from dms_core.judgements import Attention, Decision, Event, label
+from dms_core.judgements import Attention, Decision, DriverState, Event, Verdict, label
 from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
-from dms_core.vehicle import KMH
+from dms_core.vehicle import FLAGS, KMH, VehicleState
+from dms_io.drive_tables import VEHICLE_COLUMNS
 
 FORMAT_VERSION = 1
 RESULT_FILES = ("frames.csv", "events.csv", "summary.json")
@@ -24,6 +26,9 @@ MEASURE_COLUMNS = (
 _FRAME_COLUMNS = (
     *("t", "stamp_ns", "speed_kmh", *MEASURE_COLUMNS, "zone", "readiness", "takeover_time_s"),
     *("mouth_opening", "calibrated", "warning", "readiness_reasons"),
+    *("readiness_score", "takeover_bound_s", "available", "policy"),
+    *("sleepiness", "perclos", "blinks_per_minute", "blink_duration_s"),
+    *("attend_buffer_s", "road_center_share", "speed_limit_kmh", *VEHICLE_COLUMNS),
 )
 _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
 
@@ -38,6 +43,14 @@ def measure_cells(attention: Attention) -> list[str]:
     angles += (*yaw_pitch(gaze.vector), gaze.sigma_deg) if gaze else (None,) * 3
     face = str(int(attention.sighting is Sighting.DRIVER))
     return [face, *map(cell, angles), cell(openness.value if openness else None, 3)]
+
+
+def _vehicle_cells(state: VehicleState) -> list[object]:
+    """With these, frames.csv read as a gaze table gives the same events."""
+    words = (label(constant) if constant else "" for constant in (state.turn_signal, state.gear))
+    turns = (cell(rad and math.degrees(rad)) for rad in (state.steering_rad, state.yaw_rate_rps))
+    flags = (getattr(state, name) for name in FLAGS)
+    return [*words, *turns, *("" if flag is None else int(flag) for flag in flags)]
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -60,7 +73,8 @@ class Results:
         self._rows.writerow(_FRAME_COLUMNS)
         self._events: dict[int, Event] = {}
         self._time_ns: dict[str, Counter[str]] = {"zone": Counter(), "readiness": Counter()}
-        self._assumed_ns = self._blinks = self._frame_ns = 0
+        self._assumed_ns = self._frame_ns = 0
+        self._driver: DriverState | None = None
         self.frames = self.faces = 0
         self.last_ns = first_ns
 
@@ -73,6 +87,7 @@ class Results:
     def add_frame(self, decision: Decision) -> None:
         driver, readiness = decision.driver, decision.readiness
         attention, mouth = driver.attention, driver.attention.mouth_opening
+        drowsiness, bound_s = driver.drowsiness, readiness.takeover_bound_s
         self._rows.writerow(
             (
                 self._t(decision.stamp_ns, 4),
@@ -86,6 +101,18 @@ class Results:
                 int(attention.calibrated),
                 label(decision.warning.type) if decision.warning.type else "",
                 " ".join(map(label, readiness.reasons)),
+                cell(readiness.score),
+                cell(bound_s if math.isfinite(bound_s) else None),
+                int(readiness.available),
+                driver.policy,
+                label(drowsiness.sleepiness),
+                cell(drowsiness.perclos, 3),
+                cell(drowsiness.blinks_per_minute, 1),
+                cell(drowsiness.blink_s),
+                cell(driver.attend_buffer_s),
+                cell(driver.road_center_share, 3),
+                cell(driver.speed_limit_mps and driver.speed_limit_mps / KMH, 1),
+                *_vehicle_cells(driver.vehicle),
             )
         )
         self._frame_ns = step_ns(self.last_ns, decision.stamp_ns)
@@ -94,7 +121,7 @@ class Results:
         self._assumed_ns += self._frame_ns * driver.speed_assumed
         self.frames += 1
         self.faces += attention.sighting is Sighting.DRIVER
-        self._blinks, self.last_ns = driver.blinks, decision.stamp_ns
+        self._driver, self.last_ns = driver, decision.stamp_ns
 
     def event_rows(self) -> list[tuple[str, ...]]:
         return [
@@ -109,7 +136,7 @@ class Results:
         """Writes the other two files, and returns the summary."""
         self._file.close()
         write_csv(self._folder / "events.csv", _EVENT_COLUMNS, self.event_rows())
-        events = self._events.values()
+        events, driver = self._events.values(), self._driver
         summary = {
             "format_version": FORMAT_VERSION,
             "input": source.name,
@@ -117,8 +144,10 @@ class Results:
             "duration_s": round(to_seconds(self.last_ns - self._first_ns + self._frame_ns), 3),
             "frames": self.frames,
             "frames_with_face": self.faces,
-            "blinks": self._blinks,
+            "blinks": driver.blinks if driver else 0,
             "speed_assumed_s": round(to_seconds(self._assumed_ns), 3),
+            "impossible_speeds": driver.impossible_speeds if driver else 0,
+            "signs": {label(each): driver.signs[each] if driver else 0 for each in Verdict},
             "alarms": sum(event.level.is_alarm for event in events),
             "events": dict(Counter(label(event.type) for event in events)),
             **{

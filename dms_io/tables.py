@@ -22,6 +22,7 @@ FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "on"), True),
     **dict.fromkeys(("0", "0.0", "false", "no", "off"), False),
 }
+_AUTOMATION = {**FLAGS, "manual": False, "partial": False}
 ConstantT = TypeVar("ConstantT", bound=IntEnum)
 
 
@@ -76,9 +77,12 @@ class Row:
 
     def flag(self, column: str) -> bool | None:
         cell = self.text(column)
-        if cell is not None and cell.lower() not in FLAGS:
+        if cell is None or cell.lower() == "unknown":
+            return None
+        words = _AUTOMATION if column == "automated" else FLAGS
+        if cell.lower() not in words:
             raise self.error(f"{column} is '{cell}'; expected 0 or 1")
-        return None if cell is None else FLAGS[cell.lower()]
+        return words[cell.lower()]
 
     def constant(self, column: str, kind: type[ConstantT]) -> ConstantT:
         """By its name or its initial; an empty cell gives the constant numbered zero."""

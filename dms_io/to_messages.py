@@ -11,10 +11,10 @@ from typing import Any, Callable
 import numpy as np
 
 from dms_core.geometry import to_quaternion
-from dms_core.judgements import Attention, Decision, Event
+from dms_core.judgements import Attention, Decision, Drowsiness, Event
 from dms_core.measurements import Direction, Estimate, Face, Frame, Gaze, HeadPose
 from dms_core.stamps import NS_PER_S, to_ns
-from dms_core.vehicle import RoadSigns, VehicleState
+from dms_core.vehicle import FLAGS, RoadSigns, VehicleState
 
 CABIN_FRAME = "dms_cabin"
 TRISTATE = (None, False, True)
@@ -119,9 +119,7 @@ class Encoder:
             yaw_rate=float(state.yaw_rate_rps or 0),
             turn_signal=int(state.turn_signal),
             gear=int(state.gear),
-            brake=TRISTATE.index(state.brake),
-            hands_on=TRISTATE.index(state.hands_on),
-            automated=TRISTATE.index(state.automated),
+            **{name: TRISTATE.index(getattr(state, name)) for name in FLAGS},
         )
 
     def road_signs(self, sample: RoadSigns) -> Any:
@@ -196,6 +194,23 @@ class Encoder:
             off_road_time=float(driver.off_road_s),
             eyes_closed_time=float(driver.eyes_closed_s),
             blinks=int(driver.blinks),
+            drowsiness=self._drowsiness(driver.drowsiness),
+            attend_buffer=float(driver.attend_buffer_s),
+            road_center_valid=driver.road_center_share is not None,
+            road_center_share=float(driver.road_center_share or 0),
+            speed_limit=float(driver.speed_limit_mps or 0),
+            impossible_speeds=driver.impossible_speeds,
+            policy=driver.policy,
+        )
+
+    def _drowsiness(self, drowsiness: Drowsiness) -> Any:
+        return self._make(
+            "dms_msgs/Drowsiness",
+            sleepiness=int(drowsiness.sleepiness),
+            perclos=float(drowsiness.perclos or 0),
+            blink_rate=float(drowsiness.blinks_per_minute or 0) / 60,
+            blink_duration=float(drowsiness.blink_s or 0),
+            yawns=drowsiness.yawns,
         )
 
     def warning(self, decision: Decision) -> Any:
@@ -205,6 +220,7 @@ class Encoder:
             type=self._constant("EventType", decision.warning.type),
             level=self._constant("Level", decision.warning.level),
             detail=decision.warning.detail,
+            stage=decision.warning.stage,
         )
 
     def readiness(self, decision: Decision) -> Any:
@@ -217,6 +233,9 @@ class Encoder:
             takeover_time_valid=readiness.takeover_time_s is not None,
             takeover_time=float(readiness.takeover_time_s or 0),
             valid_for=self.time(to_ns(readiness.valid_for_s), "Duration"),
+            takeover_time_bound=float(readiness.takeover_bound_s),
+            score=float(readiness.score),
+            available=readiness.available,
         )
 
     def event(self, event: Event, stamp_ns: int) -> Any:

@@ -11,10 +11,10 @@ import numpy as np
 
 
 @lru_cache(maxsize=None)
-def message_type(kind: str) -> Any:
+def message_type(kind: str, family: str = "msg") -> Any:
     """The class of a type such as "std_msgs/Header"."""
     package, name = kind.split("/")
-    module = importlib.import_module(f"{package}.msg")
+    module = importlib.import_module(f"{package}.{family}")
     if not hasattr(module, name):  # In a checkout, the unbuilt dms_msgs/ imports as empty.
         raise ImportError(name=package)
     return getattr(module, name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Iterator, Mapping
+from typing import Hashable, Iterator, Mapping
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from dms_sim.script import Script, Step
 
 # Time constants: a saccade takes under a tenth of a second, a head turn under half of one.
 _EYE_LAG_S, _HEAD_LAG_S, _LID_LAG_S = 0.025, 0.13, 0.025
+_BODY_LAG_S = 0.3
 _BLINK_S = 0.15
 _FIXATION_SPREAD_DEG = (1.8, 0.9)
 _ACCELERATION_MPS2 = 3.0
@@ -32,6 +33,7 @@ class Moment:
     hidden: bool
     vehicle: VehicleState
     signs: RoadSigns
+    beat: Hashable  # The same for each frame that stands at one place in a repeated step.
 
 
 def _approach(lag_s: float, step_s: float) -> float:
@@ -68,6 +70,7 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
     step_s = 1 / script.fps
     kerb = -1.0 if script.side == "left" else 1.0
     gaze, head, wander = np.zeros((3, 2))
+    lean = np.zeros(3)
     openness, next_blink_s, next_fixation_s = 1.0, 2.0, 0.0
     speed = wanted_speed = script.speed_kmh * KMH
     for t, index, left_s in _steps_by_frame(script):
@@ -89,6 +92,7 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
             )
         gaze = gaze + _approach(_EYE_LAG_S, step_s) * (target - gaze)
         head = head + _approach(_HEAD_LAG_S, step_s) * (step.head_share * target - head)
+        lean = lean + _approach(_BODY_LAG_S, step_s) * (step.lean_m - lean)
 
         if t >= next_blink_s + _BLINK_S:
             next_blink_s = t + random.uniform(2.5, 5.0)
@@ -104,11 +108,13 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
             direction(*gaze),
             openness,
             max(mouth, 0.3 * laugh),
-            sway,
+            lean + sway,
             squint=0.8 * (step.expression == "squint"),
             smile=laugh,
             hand=_HAND_OVER_EYES if step.hand else None,
         )
         stamp_ns = to_ns(t)
         vehicle = VehicleState(stamp_ns, speed)
-        yield Moment(stamp_ns, pose, step.hidden, vehicle, RoadSigns(stamp_ns, signs))
+        before = script.steps[max(0, index - 1)]
+        beat = (before.look, before.eyes, step, int((step.for_s - left_s) * script.fps + 1e-6))
+        yield Moment(stamp_ns, pose, step.hidden, vehicle, RoadSigns(stamp_ns, signs), beat)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import closing
 from dataclasses import replace
-from typing import Iterator, Mapping
+from typing import Hashable, Iterator, Mapping
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from dms_sim.script import Script
 from dms_sim.sensor import Sensor
 from dms_sim.view import CAMERA_PLACES, SEAT_SPACING_M, View
 
+_REMEMBERED_FRAMES = 150
 _CABIN_BRIGHTNESS = {"day": 0.1, "side": 0.1, "dusk": 0.02, "infrared": 0.004}
 
 
@@ -45,10 +46,20 @@ def simulate(
     with closing(Renderer(script.width, script.height)) as renderer:
         driver = Person(script.driver, Outfit(script.glasses, script.mask, script.fringe))
         passenger = None if script.passenger is None else Person(script.passenger)
-        for moment in act(script, zones):
+
+        def draw(moment: Moment) -> Array:
             figures = [] if moment.hidden else [driver.posed(moment.pose)]
             if passenger:
                 seat = mirrored * (0.0, -SEAT_SPACING_M, 0.0)
                 figures.append(passenger.posed(_passenger_pose(to_seconds(moment.stamp_ns), seat)))
-            image = sensor.record(renderer.render(view, light, figures)[0], random)
-            yield Frame(moment.stamp_ns, image, view.camera), moment
+            return renderer.render(view, light, figures)[0]
+
+        lately: dict[Hashable, tuple[Pose, Array]] = {}
+        for moment in act(script, zones):
+            pose, clean = lately.pop(moment.beat, None) or (moment.pose, draw(moment))
+            if script.reuse_frames:
+                lately[moment.beat] = (pose, clean)
+                if len(lately) > _REMEMBERED_FRAMES:
+                    del lately[next(iter(lately))]
+            image = sensor.record(clean, random)
+            yield Frame(moment.stamp_ns, image, view.camera), replace(moment, pose=pose)

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import List, Literal, Optional, Tuple, Union
 
 from pydantic import Field, model_validator
+from typing_extensions import Annotated
 
 from dms_core.documents import Document, read_yaml, validated
 from dms_core.settings import Side
 
 MAX_DURATION_S = 3600
+_Lean = Annotated[float, Field(ge=-0.4, le=0.4)]
 
 
 class Sign(Document):
@@ -26,6 +28,7 @@ class Step(Document):
     for_s: float = Field(gt=0)
     look: Union[str, Tuple[float, float]] = "road"  # A zone, "sign", or [yaw, pitch] in degrees.
     head_share: float = Field(0.6, ge=0, le=1)  # How much of the turn the head makes.
+    lean_m: Tuple[_Lean, _Lean, _Lean] = (0.0, 0.0, 0.0)  # forward, left, up
     eyes: Literal["open", "closed"] = "open"
     yawn: bool = False
     expression: Literal["calm", "squint", "laugh"] = "calm"
@@ -58,6 +61,7 @@ class Script(Document):
     fringe: bool = False
     passenger: Optional[int] = Field(None, ge=0)
     speed_kmh: float = Field(72.0, ge=0, le=400)
+    reuse_frames: bool = False  # A step that was acted lately is shown again, not rendered anew.
     steps: List[Step] = Field(min_length=1)
 
     @property

@@ -11,7 +11,7 @@ from dms_core.measurements import CabinGaze, Face, Frame, Gaze
 from dms_core.settings import Settings
 from dms_core.stamps import to_ns
 from dms_core.vehicle import RoadSigns, VehicleState
-from dms_decision.monitor_stage import SILENCE_NS, TICK_NS, MonitorStage
+from dms_decision.monitor_stage import TICK_NS, MonitorStage
 from dms_decision.zone_stage import ZoneStage
 from dms_io.recording import Sample
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from dms_perception.face_stage import FaceStage
     from dms_perception.gaze_stage import GazeStage
 
-# Every timer has run out by now, so a longer gap costs no more ticks.
-_SETTLED_NS = to_ns(15.0)
+# Every default timer has run out by now, so a longer gap costs no more ticks.
+_SETTLED_NS = to_ns(60.0)
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,10 @@ class Chain:
             yield Step(decision, seen=seen)
 
     def _ticks_until(self, stamp_ns: int) -> Iterator[Step]:
-        if self._last_ns is None:
+        first_ns = self._monitor.fresh_until_ns
+        if first_ns is None:
             return
-        end_ns = min(stamp_ns, self._last_ns + _SETTLED_NS)
-        for tick_ns in range(self._last_ns + SILENCE_NS, end_ns, TICK_NS):
+        end_ns = min(stamp_ns, first_ns + _SETTLED_NS)
+        for tick_ns in range(first_ns, end_ns, TICK_NS):
             if decision := self._monitor.tick(tick_ns):
                 yield Step(decision, is_frame=False)

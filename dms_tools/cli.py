@@ -139,6 +139,10 @@ def evaluate(
     people: Annotated[
         Optional[Path], _file("Each subject's groups, such as glasses.", "CSV")
     ] = None,
+    euro_ncap: Annotated[
+        bool, typer.Option("--euro-ncap", help="Render Euro NCAP's matrix into DIR, and score it.")
+    ] = False,
+    drivers: Annotated[int, typer.Option(help="How many act out the matrix.", min=1, max=100)] = 6,
     out: Annotated[Optional[Path], _file("Write the figures here too.", "JSON")] = None,
     camera_info: CameraInfo = None,
     config: Config = None,
@@ -154,11 +158,19 @@ def evaluate(
         raise InputError("--adapter describes a peer; name one with --peer")
     if out and (out.is_dir() or out.suffix.lower() != ".json"):
         raise InputError(f"--out must name a .json file to write, not {out}")
-    found, other, scores = sets.find_sets(folders), Peer(peer, adapter) if peer else None, {}
+    if euro_ncap and (peer or len(folders) > 1):
+        raise InputError("--euro-ncap takes one DIR, and no --peer")
+    found, scores = folders if euro_ncap else sets.find_sets(folders), {}
+    other = Peer(peer, adapter) if peer else None
     for folder in found:
         try:
             with terminal.progress_bar(folder.name) as progress:
-                scores[str(folder)] = sets.score_set(folder, settings, other, people, progress)
+                if euro_ncap:
+                    from dms_tools.evaluation.ncap import score_matrix
+
+                    scores[str(folder)] = score_matrix(folder, drivers, settings, progress)
+                else:
+                    scores[str(folder)] = sets.score_set(folder, settings, other, people, progress)
         except InputError as error:
             terminal.complain(error)
             continue

@@ -93,6 +93,8 @@ def show_analysis(analysis: Analysis) -> None:
     out.print(f"  Readiness: {_shares(summary['readiness_s'])}")
     if summary["speed_assumed_s"]:
         out.print(f"  Speed:     assumed for {summary['speed_assumed_s']:.1f} s, as none was fresh")
+    if summary["impossible_speeds"]:
+        out.print(f"  Speed:     {summary['impossible_speeds']} impossible, and ignored")
     out.print(f"  Alarms:    {summary['alarms']}")
     told = [row for row in analysis.events if row[4] != "log"]
     for _, start, _, kind, level, detail in told[:_LISTED_EVENTS]:

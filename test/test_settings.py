@@ -21,7 +21,8 @@ def test_the_docs_list_every_setting_as_it_is():
     assert list(table) == list(FIELDS)
     for name, field in FIELDS.items():
         default, allowed, description = table[name]
-        assert default == {None: "unset", "": '""'}.get(field.default, str(field.default))
+        words = {"None": "unset", "": '""', "True": "true"}
+        assert default == words.get(str(field.default), str(field.default))
         assert description == field.description
         if field.metadata:
             assert allowed == f"{field.metadata[0].ge:g} to {field.metadata[1].le:g}"

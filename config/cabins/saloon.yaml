@@ -3,6 +3,9 @@
 #
 # A gaze belongs to the first zone that holds it, and to `other` if none does. For a driver on the
 # other side the cabin is mirrored, and the names that start with left_ and right_ change places.
+#
+# A zone may state a `role` for the rules: mirror, window, instruments, phone (a place where one is
+# held) or none. These take theirs from their names.
 format_version: 1
 side: left
 zones:

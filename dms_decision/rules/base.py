@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Sequence
+from dataclasses import dataclass, replace
+from typing import AbstractSet, Sequence
 
-from dms_core.judgements import Attention, EventType
+from dms_core.judgements import Attention, EventType, Level
 from dms_core.vehicle import RoadSigns
+from dms_decision.look import Look
+from dms_decision.policies import Policy
 from dms_decision.spell import Spell
-from dms_decision.vehicle_history import Motion
+from dms_decision.vehicle_history import Car
 
 
 @dataclass(frozen=True)
 class Situation:
     stamp_ns: int
-    attention: Attention | None  # None when time has passed without a frame
-    motion: Motion
+    frame_ns: int  # The time that this frame stands for; zero when time has passed without one.
+    attention: Attention | None  # None without a frame
+    look: Look
+    car: Car
     signs: Sequence[RoadSigns]  # those that are new since the last situation
+    policy: Policy
+    alarms: AbstractSet[EventType]  # those that were on in the last situation
+
+    def may_warn(self, kind: EventType) -> bool:
+        return self.policy.allows(kind, self.car)
 
 
 @dataclass(frozen=True)
@@ -27,38 +36,45 @@ class Finding:
     type: EventType
     onset_ns: int
     detail: str
-    subject: str = ""  # Tells apart findings of one type that overlap.
-    harmless: bool = False  # Worth logging, but never worth telling the driver.
+    subject: str = ""  # Tells apart findings of one type.
+    most: Level = Level.URGENT  # The policy may allow less.
+    stage: int = 0
+    in_sight: bool = True  # If it is only held over from earlier frames, its level cannot rise.
+
+
+def held_over(findings: Sequence[Finding]) -> Sequence[Finding]:
+    return [replace(each, in_sight=False) if each.in_sight else each for each in findings]
 
 
 class Rule(ABC):
     @abstractmethod
-    def step(self, now: Situation) -> Sequence[Finding]: ...
+    def step(self, now: Situation) -> Sequence[Finding]:
+        """A frame's stamp may precede that of a situation without one."""
 
 
 class SpellRule(Rule):
     """Finds a behaviour that has lasted too long, until it is seen to stop."""
 
-    def __init__(self) -> None:
-        self._spell = Spell()
+    def __init__(self, spell: Spell | None = None) -> None:
+        self._spell = spell or Spell()
         self._findings: Sequence[Finding] = ()
 
     @abstractmethod
-    def _evidence(self, attention: Attention) -> bool | None: ...
+    def _evidence(self, now: Situation) -> bool | None: ...
 
     @abstractmethod
-    def _check(self, onset_ns: int, attention: Attention, motion: Motion) -> Finding | None:
+    def _check(self, onset_ns: int, now: Situation) -> Finding | None:
         """The finding that the spell amounts to so far."""
 
     def step(self, now: Situation) -> Sequence[Finding]:
-        if now.attention is None:
-            return self._findings
-        spell, evidence = self._spell, self._evidence(now.attention)
-        spell.update(now.stamp_ns, evidence)
+        spell, evidence = self._spell, None
+        if now.attention:
+            evidence = self._evidence(now)
+            spell.update(now.stamp_ns, evidence)
         if spell.onset_ns is None:
             self._findings = ()
-        elif evidence:
-            finding = self._check(spell.onset_ns, now.attention, now.motion)
-            if finding:
-                spell.held, self._findings = True, (finding,)
+        elif evidence and (finding := self._check(spell.onset_ns, now)):
+            spell.held, self._findings = True, (finding,)
+        else:
+            self._findings = held_over(self._findings)
         return self._findings

@@ -1,4 +1,4 @@
-"""After Fletcher and Zelinsky: did the gaze meet each sign, and does the speed comply with it?"""
+"""After Fletcher and Zelinsky: what to say of a sign depends on the gaze and the speed together."""
 
 from __future__ import annotations
 
@@ -6,131 +6,124 @@ import math
 from dataclasses import dataclass
 from typing import Sequence
 
-import numpy as np
-
-from dms_core.geometry import yaw_pitch
-from dms_core.judgements import Attention, EventType, Eyes, label
-from dms_core.settings import SignSettings
-from dms_core.stamps import step_ns, to_ns
-from dms_core.vehicle import KMH, RoadSign, SignType
+from dms_core.judgements import EventType, Level, Verdict, label
+from dms_core.rule_settings import SignSettings
+from dms_core.stamps import to_ns, to_seconds
+from dms_core.vehicle import KMH, MPH, RoadSign, SignType
 from dms_decision.rules.base import Finding, Rule, Situation
-from dms_decision.vehicle_history import Motion
+from dms_decision.sign_watch import SignWatch, Track
+from dms_decision.spell import ROUNDING_NS, Spell
+from dms_decision.vehicle_history import Car
 
-_FRESH_NS = to_ns(0.3)  # How long a reported position stands.
-_PASSED_NS = to_ns(0.5)  # A sign unreported for this long is judged.
-_REMEMBERED_NS = to_ns(10.0)  # If the detector finds it again within this, it is the same sign.
-_SHOWN_NS = to_ns(3.0)
-_MIN_WATCHED_NS = to_ns(0.5)  # Nobody can be blamed for missing a briefer sign.
-_MAX_TRACKS = 256
-_SLOWING_MPS2 = -0.5
-# The fastest approach that needs no braking yet.
-_APPROACH_MPS = {SignType.STOP: 15 * KMH, SignType.YIELD: 35 * KMH}
-
-
-@dataclass
-class _Track:
-    sign: RoadSign
-    first_ns: int
-    last_ns: int
-    met_ns: int = 0  # Time with the gaze on the sign,
-    elsewhere_ns: int = 0  # and with it surely not.
-    doubtful_ns: int = 0
-    judged: bool = False
-    reported: EventType = EventType.NONE
-
-
-def _limit_mps(sign: RoadSign) -> float | None:
-    is_limit = sign.type is SignType.SPEED_LIMIT
-    return sign.speed_limit_mps if is_limit else _APPROACH_MPS.get(sign.type)
+_HYSTERESIS_MPS = 2 * KMH
+_WORDS = {
+    Verdict.SEEN: "seen",
+    Verdict.MISSED: "missed",
+    Verdict.CANNOT_TELL: "cannot tell if seen",
+}
 
 
 def _name(sign: RoadSign) -> str:
-    limit = f" {sign.speed_limit_mps / KMH:.0f} km/h" if sign.speed_limit_mps else ""
+    limit = ""
+    if sign.speed_limit_mps and math.isfinite(sign.speed_limit_mps):
+        kmh, mph = sign.speed_limit_mps / KMH, sign.speed_limit_mps / MPH
+        in_mph = abs(math.remainder(mph, 5)) < abs(math.remainder(kmh, 5)) / 2 - 0.01
+        limit = f" {mph:.0f} mph" if in_mph else f" {kmh:.0f} km/h"
     return f"{label(sign.type)}{limit} (sign {sign.id})"
+
+
+@dataclass
+class _Notice:
+    """A sign that has been judged, and what the driver has been told of it."""
+
+    track: Track
+    limit_mps: float  # Infinite if it asks nothing of the speed.
+    judged_ns: int
+    range_m: float  # How much further it holds.
+    ack_from_ns: int  # An earlier look at the speedometer was no answer to it.
+    missed: bool  # Until the miss has been dealt with.
+    over: bool = False  # Whether the driver is being told that they are too fast.
+    acknowledged: bool = False
 
 
 class SignAwareness(Rule):
     def __init__(self, settings: SignSettings) -> None:
         self._settings = settings
-        self._dwell_ns = max(1, to_ns(settings.dwell_s))
-        self._tracks: dict[str, _Track] = {}
-        self._shown: list[tuple[Finding, RoadSign, int]] = []
-        self._previous_ns: int | None = None
+        self.watch = SignWatch(settings)
+        self._speedometer = Spell()
+        self._notices: dict[str, _Notice] = {}
+
+    @property
+    def limit_mps(self) -> float | None:
+        return next((each.limit_mps for each in self._notices.values() if each.range_m > 0), None)
 
     def step(self, now: Situation) -> Sequence[Finding]:
-        for sample in now.signs:
-            for sign in sample.signs:
-                self._note(sign, sample.stamp_ns)
-        frame_ns = step_ns(self._previous_ns, now.stamp_ns)
+        for track in self.watch.step(now):
+            self._post(track, now.stamp_ns)
+        if not self._notices:
+            return ()
         if now.attention:
-            self._previous_ns = now.stamp_ns
+            look = now.look
+            self._speedometer.update(now.stamp_ns, look.off_road and look.role == "instruments")
+        findings = []
+        for name, notice in list(self._notices.items()):
+            notice.range_m -= now.car.speed_mps * to_seconds(now.frame_ns)
+            is_new = now.stamp_ns - notice.judged_ns < to_ns(self._settings.sound_s)
+            if not is_new and notice.range_m <= 0:
+                del self._notices[name]
+            elif finding := self._respond(notice, is_new, now):
+                findings.append(finding)
+        return findings
 
-        # An alarm stops as soon as the car complies.
-        self._shown = [
-            (finding, sign, until_ns)
-            for finding, sign, until_ns in self._shown
-            if now.stamp_ns < until_ns and (finding.harmless or self._violates(sign, now.motion))
-        ]
-        for track in list(self._tracks.values()):
-            age_ns = now.stamp_ns - track.last_ns
-            if age_ns <= _FRESH_NS and now.attention:
-                self._watch(track, now.attention, frame_ns)
-            elif age_ns >= _PASSED_NS and not track.judged:
-                self._judge(track, now)
-            elif age_ns > _REMEMBERED_NS:
-                del self._tracks[track.sign.id]
-        return [finding for finding, _, _ in self._shown]
+    def _post(self, track: Track, stamp_ns: int) -> None:
+        if track.first_ns == track.last_ns:
+            return  # One stray detection must not set a limit for miles.
+        sign, settings = track.sign, self._settings
+        limits_mps = {
+            SignType.SPEED_LIMIT: sign.speed_limit_mps or math.inf,
+            SignType.STOP: settings.stop_speed_kmh * KMH,
+            SignType.YIELD: settings.yield_speed_kmh * KMH,
+        }
+        limit_mps = limits_mps.get(sign.type, math.inf)
+        limit_mps = limit_mps if limit_mps > 0 else math.inf
+        if sign.type in (SignType.SPEED_LIMIT, SignType.END_OF_LIMIT):
+            for earlier in self._notices.values():
+                if earlier.track.sign.type is SignType.SPEED_LIMIT:
+                    earlier.limit_mps, earlier.range_m = math.inf, 0.0
+        lasts = sign.type is SignType.SPEED_LIMIT and limit_mps < math.inf
+        range_m, missed = settings.limit_range_m * lasts, track.verdict is Verdict.MISSED
+        self._notices[sign.id] = _Notice(track, limit_mps, stamp_ns, range_m, track.last_ns, missed)
 
-    def _note(self, sign: RoadSign, stamp_ns: int) -> None:
-        if not all(map(math.isfinite, sign.position)):
-            return
-        track = self._tracks.get(sign.id)
-        if track and (not track.judged or _name(track.sign) == _name(sign)):
-            track.sign, track.last_ns, track.judged = sign, stamp_ns, False
-        elif track or len(self._tracks) < _MAX_TRACKS:
-            self._tracks[sign.id] = _Track(sign, stamp_ns, stamp_ns)
-
-    def _watch(self, track: _Track, attention: Attention, frame_ns: int) -> None:
-        settings, gaze = self._settings, attention.gaze
-        if attention.eyes is Eyes.CLOSED:
-            track.elsewhere_ns += frame_ns
-        elif gaze is None:
-            track.doubtful_ns += frame_ns
+    def _respond(self, notice: _Notice, is_new: bool, now: Situation) -> Finding | None:
+        car, was_over = now.car, notice.over
+        excess_mps = car.speed_mps - notice.limit_mps - self._settings.speed_margin_kmh * KMH
+        if car.assumed or excess_mps <= 1e-6 - _HYSTERESIS_MPS * was_over:
+            notice.over = notice.acknowledged = False
+            notice.ack_from_ns = now.stamp_ns
         else:
-            looks, lies = yaw_pitch(gaze.vector), yaw_pitch(np.array(track.sign.position))
-            outside_deg = max(
-                abs(looks[0] - lies[0]) - settings.yaw_tolerance_deg,
-                abs(looks[1] - lies[1]) - settings.pitch_tolerance_deg,
-            )
-            precise = gaze.sigma_deg <= settings.max_sigma_deg
-            if precise and outside_deg <= 0:
-                track.met_ns += frame_ns
-            elif precise or outside_deg > 2 * gaze.sigma_deg:
-                track.elsewhere_ns += frame_ns
-            else:
-                track.doubtful_ns += frame_ns
+            notice.acknowledged |= self._is_acknowledged(notice)
+            notice.over = not notice.acknowledged and (was_over or not self._is_slowing(car))
+        if (was_over and not notice.over) or not (is_new or was_over):
+            notice.missed = False
+        if not (notice.missed or notice.over):
+            return None
 
-    def _violates(self, sign: RoadSign, motion: Motion) -> bool:
-        limit_mps = _limit_mps(sign)
-        if not limit_mps or motion.assumed or motion.acceleration_mps2 <= _SLOWING_MPS2:
+        track = notice.track
+        detail = f"{_name(track.sign)} {_WORDS[track.verdict or Verdict.CANNOT_TELL]}, at {car}"
+        if not notice.missed:
+            onset_ns = track.first_ns if is_new else now.stamp_ns
+            return Finding(EventType.SPEEDING, onset_ns, detail, track.sign.id)
+        most = Level.LOG
+        if notice.over:
+            most = Level.WARNING if is_new and not self._is_slowing(car) else Level.INFO
+        return Finding(EventType.MISSED_SIGN, track.first_ns, detail, track.sign.id, most)
+
+    def _is_slowing(self, car: Car) -> bool:
+        return bool(car.reported.brake) or car.acceleration_mps2 <= -self._settings.slowing_mps2
+
+    def _is_acknowledged(self, notice: _Notice) -> bool:
+        look = self._speedometer
+        if notice.track.sign.type is not SignType.SPEED_LIMIT or look.onset_ns is None:
             return False
-        return motion.speed_mps > limit_mps + self._settings.speed_margin_kmh * KMH + 1e-6
-
-    def _judge(self, track: _Track, now: Situation) -> None:
-        track.judged = True
-        sign = track.sign
-        could_have_seen = track.met_ns + track.doubtful_ns >= self._dwell_ns
-        violates = self._violates(sign, now.motion)
-        if not could_have_seen and track.elsewhere_ns >= _MIN_WATCHED_NS:
-            kind, verdict = EventType.MISSED_SIGN, "missed"
-        elif violates and sign.type is SignType.SPEED_LIMIT:
-            kind, verdict = EventType.SPEEDING, "cannot tell if seen"
-            if track.met_ns >= self._dwell_ns:
-                verdict = "seen"
-        else:
-            return
-        if kind is not track.reported:
-            track.reported = kind
-            detail = f"{_name(sign)} {verdict}, at {now.motion}"
-            finding = Finding(kind, track.first_ns, detail, sign.id, harmless=not violates)
-            self._shown.append((finding, sign, now.stamp_ns + _SHOWN_NS))
+        long_enough = to_ns(look.seconds) + ROUNDING_NS >= to_ns(self._settings.dwell_s)
+        return long_enough and look.onset_ns > notice.ack_from_ns

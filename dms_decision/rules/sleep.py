@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from dms_core.judgements import Attention, EventType
-from dms_core.settings import SleepSettings
-from dms_decision.rules.base import Finding, SpellRule
-from dms_decision.spell import is_closed
-from dms_decision.vehicle_history import Motion
+from dms_core.judgements import EventType
+from dms_core.rule_settings import SleepSettings
+from dms_decision.rules.base import Finding, Situation, SpellRule
 
 
 class EyeClosure(SpellRule):
-    _evidence = staticmethod(is_closed)
-
     def __init__(self, settings: SleepSettings) -> None:
         super().__init__()
         self._stages = (
@@ -19,7 +15,10 @@ class EyeClosure(SpellRule):
             (EventType.MICROSLEEP, settings.microsleep_s),
         )
 
-    def _check(self, onset_ns: int, attention: Attention, motion: Motion) -> Finding | None:
+    def _evidence(self, now: Situation) -> bool | None:
+        return now.look.closed
+
+    def _check(self, onset_ns: int, now: Situation) -> Finding | None:
         for kind, limit_s in self._stages:
             if self._spell.seconds >= limit_s:
                 return Finding(kind, onset_ns, f"eyes closed for {limit_s:g} s")

@@ -1,4 +1,4 @@
-# One episode. Published when it is raised, when its level rises, and when it ends.
+# One episode. Published when it is raised, when it is escalated, and when it ends.
 std_msgs/Header header         # When this change happened, on the images' clock.
 uint32 id                      # The same in every message about one episode.
 EventType type                 # What happened.

@@ -23,6 +23,9 @@ bool yaw_rate_valid     # Whether yaw_rate is reported.
 float32 yaw_rate        # In radians a second, positive to the left.
 uint8 turn_signal       # One of the TURN constants.
 uint8 gear              # One of the GEAR constants.
-uint8 brake             # Whether the pedal is pressed: UNKNOWN, NO or YES.
+uint8 brake             # Whether the driver presses it: UNKNOWN, NO or YES.
 uint8 hands_on          # Whether a hand is on the wheel: UNKNOWN, NO or YES.
 uint8 automated         # Whether the car drives itself at Level 3 or above: UNKNOWN, NO or YES.
+uint8 accelerator       # Whether the driver presses it: UNKNOWN, NO or YES.
+uint8 belted            # Whether the driver's belt is fastened: UNKNOWN, NO or YES.
+uint8 seated            # Whether the driver's seat is occupied: UNKNOWN, NO or YES.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Iterator
 
 import numpy as np
 
@@ -22,9 +23,9 @@ from dms_tools.evaluation.measures import Figures, mean, mean_recall
 from dms_tools.evaluation.systems import PRODUCT, with_peer_gaze
 
 _IN_TIME_S = 1.0
-# A staged episode, about its due time: the longest behaviour, and a margin either side.
-_EPISODE_S = (-4.0, 3.0)
-_RECOVERY_S = 5.0
+# A staged episode, about its due time: the longest behaviour with no stated onset, and its tail.
+_LONGEST_S, _TAIL_S = 4.0, 3.0
+_RECOVERY_S, _SETTLING_S = 5.0, 30.0
 _SAME_FRAME_S = 0.02
 _BESIDE = {
     "vehicle.csv": ("replay", "vehicle_csv"),
@@ -35,6 +36,7 @@ _BESIDE = {
 
 @dataclass(frozen=True)
 class _Staged:
+    onset_s: float
     due_s: float
     type: EventType
     name: str
@@ -47,7 +49,10 @@ def _read_staged(path: Path) -> list[_Staged]:
     for row in table:
         due_s, kind = row.required("due"), row.constant("type", EventType)
         name = " ".join(filter(None, (f"{due_s:g} s", label(kind), row.text("target"))))
-        staged.append(_Staged(due_s, kind, name))
+        onset_s = row.number("onset")
+        staged.append(
+            _Staged(due_s - _LONGEST_S if onset_s is None else onset_s, due_s, kind, name)
+        )
     return staged
 
 
@@ -71,20 +76,36 @@ def _run(
     return frames, list(events.values())
 
 
-def _gaze_figures(frames: list[Decision], truth: list[Row]) -> Figures:
-    """Over the calibrated frames in which the truth has a zone: the eyes are open and at rest."""
+def _paired(frames: list[Decision], truth: list[Row]) -> Iterator[tuple[Decision, Row, str]]:
+    """The frames in which the truth has a zone: the eyes are open and at rest."""
     times = np.array([to_seconds(frame.stamp_ns - frames[0].stamp_ns) for frame in frames])
-    errors, zones, true_zones = [], [], []
     for row in truth:
         t, zone = row.required("t"), row.text("zone")
         index = min(int(times.searchsorted(t - _SAME_FRAME_S / 2)), len(frames) - 1)
-        attention = frames[index].driver.attention
-        if zone is None or abs(times[index] - t) > _SAME_FRAME_S or not attention.calibrated:
+        if zone is not None and abs(times[index] - t) <= _SAME_FRAME_S:
+            yield frames[index], row, plain_name(zone)
+
+
+def _ready_on_road(frames: list[Decision], truth: list[Row], staged: list[_Staged]) -> float | None:
+    return mean(
+        frame.readiness.state is ReadinessState.READY
+        for frame, row, zone in _paired(frames, truth)
+        if zone == "road"
+        and (t := row.required("t")) >= _SETTLING_S
+        and not any(0 <= t - each.due_s <= _RECOVERY_S for each in staged)
+    )
+
+
+def _gaze_figures(frames: list[Decision], truth: list[Row]) -> Figures:
+    errors, zones, true_zones = [], [], []
+    for frame, row, zone in _paired(frames, truth):
+        attention = frame.driver.attention
+        if not attention.calibrated:
             continue
         real = direction(row.required("gaze_yaw_deg"), row.required("gaze_pitch_deg"))
         errors.append(angle_deg(attention.gaze.vector, real) if attention.gaze else np.nan)
         zones.append(plain_name(attention.zone))
-        true_zones.append(plain_name(zone))
+        true_zones.append(zone)
     return {
         "frames": len(frames),
         "calibrated_share": mean(frame.driver.attention.calibrated for frame in frames),
@@ -99,7 +120,7 @@ def _event_figures(frames: list[Decision], events: list[Event], staged: list[_St
         return to_seconds(stamp_ns - frames[0].stamp_ns)
 
     def is_staged(stamp_ns: int, after_s: float) -> bool:
-        return any(_EPISODE_S[0] <= seconds(stamp_ns) - each.due_s <= after_s for each in staged)
+        return any(each.onset_s <= seconds(stamp_ns) <= each.due_s + after_s for each in staged)
 
     lags: Figures = {}
     for each in staged:
@@ -112,7 +133,7 @@ def _event_figures(frames: list[Decision], events: list[Event], staged: list[_St
         "staged": len(staged),
         "raised_in_time": sum(lag is not None for lag in lags.values()),
         **lags,
-        "alarms_elsewhere": sum(not is_staged(alarm.start_ns, _EPISODE_S[1]) for alarm in alarms),
+        "alarms_elsewhere": sum(not is_staged(alarm.start_ns, _TAIL_S) for alarm in alarms),
         "ready_elsewhere_share": mean(f.readiness.state is ReadinessState.READY for f in attentive),
     }
 
@@ -137,4 +158,5 @@ def score_drive(
         scores[name] = _gaze_figures(frames, truth)
         if staged is not None:
             scores[name].update(_event_figures(frames, events, staged))
+            scores[name]["ready_on_road_share"] = _ready_on_road(frames, truth, staged)
     return scores

@@ -125,9 +125,8 @@ def score_eyes(labels: Labels, settings: Settings, progress: Progress) -> Figure
             (closed, network.read(crops, _FACING, least_visible=0.0)),
             (where_seen, network.read(crops, _FACING)),
         ):
-            answers.append(
-                reading and openness(reading.lid_gap_m).value <= settings.zone.closed_below
-            )
+            share = None if reading is None else openness(reading.lid_gap_m).value
+            answers.append(None if share is None else share <= settings.zone.closed_below)
         progress(done, len(truth))
     figures: Figures = {"pictures": len(truth)}
     for name, state in (("open", False), ("closed", True)):

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Callable, Mapping
@@ -14,6 +11,7 @@ import numpy as np
 
 from dms_core.geometry import Array
 from dms_core.resources import written_atomically
+from dms_core.workers import workers
 from dms_perception import eye_crops
 from dms_perception.face_shape import FaceShape
 from dms_perception.mesh import MARGIN, FaceMesh
@@ -106,8 +104,6 @@ def render_examples(models: Mapping[str, bytes], seed: int, count: int) -> Array
 
 
 def _write_shard(path: Path, models: Mapping[str, bytes], seed: int, count: int) -> None:
-    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's own threads would compete with the other workers.
-    cv2.setNumThreads(1)
     with written_atomically(path) as partial:
         np.save(partial, render_examples(models, seed, count))
 
@@ -124,20 +120,15 @@ def gather_examples(
     sizes = {start: min(SHARD_SIZE, count - start) for start in starts}
     paths = {start: folder / f"eyes-{seed}-{start:07}-{sizes[start]}.npy" for start in starts}
     examples = np.empty(count, EXAMPLE)
-    pool = ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))
-    jobs = {
-        start: pool.submit(_write_shard, path, models, seed * 2**32 + start, sizes[start])
-        for start, path in paths.items()
-        if not path.exists()
-    }
-    try:
+    with workers() as submit:
+        jobs = {
+            start: submit(_write_shard, path, models, seed * 2**32 + start, sizes[start])
+            for start, path in paths.items()
+            if not path.exists()
+        }
         for start, path in paths.items():
             if start in jobs:
                 jobs[start].result()
             examples[start : start + SHARD_SIZE] = np.load(path)
             progress(start + sizes[start], count)
-    finally:
-        for job in jobs.values():
-            job.cancel()
-        pool.shutdown()
     return examples

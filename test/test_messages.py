@@ -5,7 +5,16 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from dms_core.judgements import Event, EventType, Eyes, Level, ReadinessState, Reason, ZoneKind
+from dms_core.judgements import (
+    Event,
+    EventType,
+    Eyes,
+    Level,
+    ReadinessState,
+    Reason,
+    Sleepiness,
+    ZoneKind,
+)
 from dms_core.measurements import Face, Gaze, Sighting
 from dms_core.settings import Settings
 from dms_core.vehicle import Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
@@ -33,11 +42,11 @@ def assert_alike(got, expected):
         assert got == expected
 
 
-@pytest.mark.parametrize("file", sorted(MESSAGES.glob("*.msg")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(MESSAGES.parent.glob("*/*")), ids=lambda file: file.stem)
 def test_every_field_is_commented(file):
     lines = file.read_text("ascii").splitlines()
     assert lines[0].startswith("# ")
-    assert [line for line in lines if line and "# " not in line] == []
+    assert [line for line in lines if line.strip("-") and "# " not in line] == []
 
 
 @pytest.mark.parametrize(
@@ -53,6 +62,7 @@ def test_every_field_is_commented(file):
         ("VehicleState", "TURN_", TurnSignal),
         ("VehicleState", "GEAR_", Gear),
         ("RoadSign", "", SignType),
+        ("Drowsiness", "", Sleepiness),
     ],
 )
 def test_the_constants_agree_with_ours(message, prefix, constants):
@@ -77,7 +87,9 @@ def test_what_crosses_a_stage_survives_its_message(road_frames):
 
 
 def test_what_the_car_reports_survives_its_message():
-    full = VehicleState(7, 0.0, TurnSignal.LEFT, Gear.DRIVE, 0.5, -0.25, True, False, None)
+    full = VehicleState(
+        7, 0.0, TurnSignal.LEFT, Gear.DRIVE, 0.5, -0.25, True, False, None, True, False, True
+    )
     for state in (full, VehicleState(7)):
         assert from_messages.vehicle_state(over_the_wire(ENCODER.vehicle_state(state)), 7) == state
     signs = RoadSigns(7, (RoadSign("a", SignType.SPEED_LIMIT, (1, 2, 3), 12.5),))

@@ -1,4 +1,7 @@
-"""Muon for a network's large weights and AdamW for the rest: it learns more from each batch."""
+"""Muon for a network's large weights and AdamW for the rest: it learns more from each batch.
+
+PyTorch's own Muon works in bfloat16, which is ten times slower on processors that lack it.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +10,20 @@ from typing import Mapping
 import torch
 from torch import Tensor, nn
 
-_DECAY = 0.08
+_DECAY, _MOMENTUM = 0.08, 0.95
 _LEAST_SIDE = 32
+_NOISE_FLOOR = 0.002  # Directions weaker than this share of the whole are not raised in full.
+_ADAM_RMS = 0.2  # the usual size of AdamW's steps, so that one rate serves both
 
 
-def _as_matrix(weight: Tensor) -> Tensor:
-    """A view of the same memory, since Muon takes only matrices. Kernels are channels-last."""
-    return weight.movedim(1, -1).reshape(len(weight), -1)
+def _evened(matrix: Tensor) -> Tensor:
+    """The same directions, all of one strength. Its entries have an RMS of about 1."""
+    if len(matrix) > matrix.shape[1]:
+        return _evened(matrix.T).T
+    powers, directions = torch.linalg.eigh(matrix @ matrix.T)
+    gains = (powers.clamp(min=0) + _NOISE_FLOOR**2 * powers.sum() + 1e-20).rsqrt()
+    evened: Tensor = (directions * gains * matrix.shape[1] ** 0.5) @ directions.T @ matrix
+    return evened
 
 
 class Optimiser:
@@ -22,39 +32,37 @@ class Optimiser:
         self._large: list[tuple[Tensor, Tensor]] = []
         small = []
         for weight in network.parameters():
-            if weight.ndim > 1 and min(_as_matrix(weight).shape) >= _LEAST_SIDE:
-                self._large.append((weight, _as_matrix(weight.detach())))
+            if min(len(weight), weight[0].numel()) >= _LEAST_SIDE:
+                self._large.append((weight, torch.zeros(weight.shape)))
             else:
                 small.append(weight)
-        matrices = [matrix for _, matrix in self._large]
-        self._parts = {
-            "muon": torch.optim.Muon(matrices, weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"),
-            "adam": torch.optim.AdamW(small, betas=(0.9, 0.98), weight_decay=0, fused=True),
-        }
+        self._adam = torch.optim.AdamW(small, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
     def step(self, rate: float) -> None:
         """Applies the gradients, and clears them."""
-        for weight, matrix in self._large:
+        for weight, momentum in self._large:
             assert weight.grad is not None
-            matrix.grad = _as_matrix(weight.grad)
-        for part in self._parts.values():
-            part.param_groups[0]["lr"] = rate
-            part.step()
+            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+            ahead = weight.grad.lerp(momentum, _MOMENTUM).flatten(1)
+            change = _evened(ahead).reshape(weight.shape)
+            weight.detach().mul_(1 - rate * _DECAY).sub_(change, alpha=rate * _ADAM_RMS)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
         self._network.zero_grad()
 
     def state(self) -> dict[str, Tensor]:
+        adam = self._adam.state_dict()["state"]
         return {
-            f"{name}:{index}:{key}": tensor
-            for name, part in self._parts.items()
-            for index, tensors in part.state_dict()["state"].items()
-            for key, tensor in tensors.items()
+            **{f"muon:{index}": momentum for index, (_, momentum) in enumerate(self._large)},
+            **{f"adam:{index}:{key}": adam[index][key] for index in adam for key in adam[index]},
         }
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
-        for name, part in self._parts.items():
-            saved = part.state_dict()
-            for path, tensor in state.items():
-                if path.startswith(f"{name}:"):
-                    _, index, key = path.split(":")
-                    saved["state"].setdefault(int(index), {})[key] = tensor
-            part.load_state_dict(saved)
+        for index, (_, momentum) in enumerate(self._large):
+            momentum.copy_(state[f"muon:{index}"])
+        adam = self._adam.state_dict()
+        for path, tensor in state.items():
+            if path.startswith("adam:"):
+                _, number, key = path.split(":")
+                adam["state"].setdefault(int(number), {})[key] = tensor
+        self._adam.load_state_dict(adam)

@@ -87,9 +87,7 @@ class EyeNetwork(nn.Module):
         eyes = (eyes + _BLACK_LEVEL).log()  # so that a glint does not flatten a dim eye
         eyes = eyes - eyes.mean((2, 3), keepdim=True)
         eyes = eyes / (eyes.abs().mean((2, 3), keepdim=True) + _LEAST_CONTRAST)
-        with torch.autocast(eyes.device.type, torch.bfloat16, enabled=self.training):
-            features = self.trunk(eyes)
-        features = features.float().reshape(-1, 2, _FEATURES)
+        features = self.trunk(eyes).reshape(-1, 2, _FEATURES)
         head = mesh_head[:, None] * self.mirror / _ANGLE
         alone = self.alone(features)
         together = self.together(torch.cat([features, features.flip(1), 3 * head], 2))

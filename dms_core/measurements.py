@@ -146,3 +146,5 @@ class CabinGaze:
     face: bool | None = None
     head_axes: Array | None = None
     mouth_opening: float | None = None
+    eyes_open: bool | None = None  # Used only when there is no openness.
+    calibrated: bool = True

@@ -90,6 +90,8 @@ class ZoneStage:
         """For a gaze that needs no calibration. A named zone stands for its centre."""
         share_open = None if row.eye_openness is None else Estimate(row.eye_openness, 0.0)
         eyes = self._lids.judge(share_open)
+        if share_open is None and row.eyes_open is not None:
+            eyes = Eyes.OPEN if row.eyes_open else Eyes.CLOSED
         gaze, zone = row.gaze, self._zone_of(row.gaze)
         if gaze is None and row.zone:
             zone, centre = row.zone, self.cabin.centres.get(row.zone)
@@ -102,8 +104,9 @@ class ZoneStage:
         sighting = Sighting.DRIVER if present or zone != UNKNOWN_ZONE else Sighting.NO_FACE
         head = None if row.head_axes is None else HeadPose(row.head_axes, np.zeros(3), 0.0, 0.0)
         mouth = None if row.mouth_opening is None else Estimate(row.mouth_opening, 0.0)
-        place = (zone, self.cabin.kinds[zone])
-        return Attention(row.stamp_ns, sighting, True, *place, eyes, head, gaze, share_open, mouth)
+        zone = zone if row.calibrated else UNKNOWN_ZONE
+        place = (row.calibrated, zone, self.cabin.kinds[zone])
+        return Attention(row.stamp_ns, sighting, *place, eyes, head, gaze, share_open, mouth)
 
     def _gaze_in_cabin(self, gaze: Direction, from_head: bool) -> Direction:
         ahead = self._ahead

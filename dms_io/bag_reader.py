@@ -22,8 +22,9 @@ from dms_io.recording import Recording, Sample, stamp_order
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _CLOCK_START_NS = 60 * NS_PER_S
+_VEHICLE_TYPE = "dms_msgs/msg/VehicleState"
 _SIDE_TYPES: dict[str, Callable[[Any, int], Sample]] = {
-    "dms_msgs/msg/VehicleState": from_messages.vehicle_state,
+    _VEHICLE_TYPE: from_messages.vehicle_state,
     "dms_msgs/msg/RoadSigns": from_messages.road_signs,
 }
 
@@ -58,10 +59,17 @@ def _image_topic(reader: Any, wanted: str) -> str:
     return str(choices[0])
 
 
+def _message(reader: Any, connection: Any, data: bytes) -> Any:
+    if connection.msgtype == _VEHICLE_TYPE:
+        # Humble's bags hold no definitions, and release 0.1's message ends three bytes early.
+        data = bytes(data) + bytes(-len(data) % 4)
+    return reader.deserialize(data, connection.msgtype)
+
+
 def _counts_from_zero(reader: Any, connection: Any) -> bool:
     """Whether a stamp of zero is where this topic's clock starts, and not a header left empty."""
     stamps = [
-        from_messages.stamp_ns(reader.deserialize(data, connection.msgtype))
+        from_messages.stamp_ns(_message(reader, connection, data))
         for _, _, data in itertools.islice(reader.messages([connection]), 2)
     ]
     return len(stamps) == 2 and stamps[0] == 0 < stamps[1] < _CLOCK_START_NS
@@ -72,7 +80,7 @@ def _stamped(reader: Any, connections: Sequence[Any]) -> Iterator[tuple[int, Any
         return  # To rosbags, no connections means all of them.
     from_zero = {c.topic for c in connections if _counts_from_zero(reader, c)}
     for connection, recorded_ns, data in reader.messages(connections):
-        message = reader.deserialize(data, connection.msgtype)
+        message = _message(reader, connection, data)
         own_ns = from_messages.stamp_ns(message)
         yield own_ns if own_ns or connection.topic in from_zero else recorded_ns, message
 

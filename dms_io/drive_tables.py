@@ -114,7 +114,8 @@ def _zone(row: Row, zones: dict[str, str]) -> str | None:
 
 def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]:
     zones = {plain_name(name): name for name in zone_names}
-    speed_column, has_lids = _speed_column(table), "eye_openness" in table.columns
+    speed_column = _speed_column(table)
+    has_lids = "eye_openness" in table.columns or "eyes_open" in table.columns
     has_vehicle = speed_column or not table.columns.keys().isdisjoint(VEHICLE_COLUMNS)
     previous_ns = None
     for row in table:
@@ -133,7 +134,8 @@ def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]
         gaze = _gaze(row)
         zone = None if gaze else _zone(row, zones)
         face, mouth = row.flag("face"), row.number("mouth_opening")
-        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, face, head, mouth)
+        judged = (row.flag("eyes_open"), row.flag("calibrated") is not False)
+        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, face, head, mouth, *judged)
 
 
 def open_gaze_table(path: Path, zone_names: Collection[str]) -> Recording:

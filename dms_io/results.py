@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Iterable, Sequence
 
 from dms_core.geometry import yaw_pitch, yaw_pitch_roll
-from dms_core.judgements import Attention, Decision, DriverState, Event, Verdict, label
+from dms_core.judgements import Attention, Decision, DriverState, Event, Eyes, Verdict, label
 from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
@@ -26,7 +26,7 @@ MEASURE_COLUMNS = (
 _FRAME_COLUMNS = (
     *("t", "stamp_ns", "speed_kmh", *MEASURE_COLUMNS, "zone", "readiness", "takeover_time_s"),
     *("mouth_opening", "calibrated", "warning", "readiness_reasons"),
-    *("readiness_score", "takeover_bound_s", "available", "policy"),
+    *("readiness_score", "takeover_bound_s", "available", "policy", "eyes_open"),
     *("sleepiness", "perclos", "blinks_per_minute", "blink_duration_s"),
     *("attend_buffer_s", "road_center_share", "speed_limit_kmh", *VEHICLE_COLUMNS),
 )
@@ -105,6 +105,7 @@ class Results:
                 cell(bound_s if math.isfinite(bound_s) else None),
                 int(readiness.available),
                 driver.policy,
+                {Eyes.OPEN: 1, Eyes.CLOSED: 0}.get(attention.eyes),
                 label(drowsiness.sleepiness),
                 cell(drowsiness.perclos, 3),
                 cell(drowsiness.blinks_per_minute, 1),

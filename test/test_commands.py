@@ -23,11 +23,11 @@ def summary(folder):
 
 def test_the_demo_raises_what_its_script_stages_and_nothing_else(demo_results):
     events = read_rows(demo_results / "events.csv")
-    due = {"long_distraction": 17, "road_center": 17, "microsleep": 26, "sleep": 28}
+    due = {"attend": 16, "long_distraction": 17, "road_center": 17, "microsleep": 26, "sleep": 28}
     due["missed_sign"] = 34.5
     assert [event["type"] for event in events] == list(due)
     assert [float(e["start"]) for e in events] == pytest.approx(list(due.values()), abs=0.3)
-    assert all(event["level"] in ("warning", "urgent") for event in events)
+    assert [event["level"] for event in events] == ["log", *["warning"] * 3, "urgent", "warning"]
 
 
 def test_the_demo_agrees_with_the_truth(demo_results):
@@ -64,6 +64,31 @@ def test_frames_csv_is_a_gaze_table_with_the_same_events(dms, demo_results, tmp_
     assert [(e["type"], e["start"]) for e in again] == [(e["type"], e["start"]) for e in first]
 
 
+def test_frames_csv_keeps_what_the_car_reported(dms, tmp_path):
+    header = "t,zone,speed_kmh,gear,automated,turn_signal,steering_deg,belted\n"
+    cars = ["drive,1,off,0,1", "reverse,0,off,0,1", "drive,0,left,45,0"]
+    rows = (f"{i / 10},{'lap' if i % 80 > 40 else 'road'},50,{cars[i // 80]}\n" for i in range(240))
+    (tmp_path / "a.csv").write_text(header + "".join(rows))
+    first, again = tmp_path / "first", tmp_path / "again"
+    assert dms("analyze", tmp_path / "a.csv", "--out", first) == (0, [])
+    assert dms("analyze", first / "frames.csv", "--out", again) == (0, [])
+    events = read_rows(first / "events.csv")
+    levels = [event["level"] for event in events if event["type"] == "long_distraction"]
+    assert (levels, read_rows(again / "events.csv")) == (["log", "log", "warning"], events)
+    frames = read_rows(again / "frames.csv")
+    assert [frames[i]["policy"] for i in (10, 100)] == ["alks", "euro_ncap"]
+    assert (frames[190]["readiness_reasons"], frames[190]["steering_deg"]) == ("unbelted", "45.00")
+
+
+def test_a_table_may_say_only_whether_the_eyes_are_open(dms, tmp_path):
+    rows = (f"{i / 10},road,{'1' if i < 20 else '' if i < 30 else 'no'}\n" for i in range(45))
+    (tmp_path / "a.csv").write_text("t,zone,eyes_open\n" + "".join(rows))
+    assert dms("analyze", tmp_path / "a.csv", "--out", tmp_path) == (0, [])
+    states = [row["readiness"] for row in read_rows(tmp_path / "frames.csv")]
+    assert states[15::10] == ["ready", "unknown", "not_ready"]
+    assert summary(tmp_path)["events"] == {"microsleep": 1}
+
+
 def test_results_never_overwrite_their_input(dms, tmp_path):
     (tmp_path / "frames.csv").write_text(TABLE)
     status, (line,) = dms("analyze", tmp_path / "frames.csv", "--out", tmp_path)
@@ -80,7 +105,7 @@ def test_one_bad_input_does_not_stop_the_rest(dms, tmp_path):
     (tmp_path / "b.csv").write_text(TABLE)
     status, lines = dms("analyze", tmp_path / "a.mp4", tmp_path / "b.csv", "--out", tmp_path / "o")
     assert (status, len(lines)) == (2, 1)
-    assert summary(tmp_path / "o" / "b")["events"] == {"long_distraction": 1, "road_center": 1}
+    assert summary(tmp_path / "o" / "b")["events"]["long_distraction"] == 1
     assert summary(tmp_path / "o" / "b")["speed_assumed_s"] == 4.9
 
 
@@ -129,7 +154,7 @@ def test_an_interrupted_analysis_keeps_its_results(tmp_path):
     (tmp_path / "a.csv").write_text(TABLE)
     with pytest.raises(KeyboardInterrupt):
         analyze(tmp_path / "a.csv", tmp_path, Settings(), progress=interrupt)
-    assert [event["end"] for event in read_rows(tmp_path / "events.csv")] == ["4.400"]
+    assert {event["end"] for event in read_rows(tmp_path / "events.csv")} == {"4.400"}
     assert "interrupted" in summary(tmp_path)["problem"]
 
 

@@ -55,9 +55,9 @@ def test_the_window_is_three_minutes(fps):
 
 def test_unseen_time_is_neither_open_nor_closed():
     assert final(drive(*blinking(3, 3, doing=HIDDEN), fps=10)).perclos == 0
-    outcome = drive(*[(2, ROAD), (0.5, CLOSED), (2.5, HIDDEN)] * 36, fps=10)
+    outcome = drive((1, ROAD), *[(2, ROAD), (0.5, CLOSED), (2.5, HIDDEN)] * 40, fps=10)
     assert final(outcome).perclos == pytest.approx(0.2, abs=0.003)
-    assert outcome.starts("drowsy") == near(117.5)
+    assert outcome.starts("drowsy") == near(117.5)  # when a minute has been seen
 
 
 def test_a_table_without_lids_says_nothing_of_drowsiness():
@@ -78,7 +78,7 @@ def test_drowsiness_is_only_logged_in_town_but_is_never_ready():
 
 def test_drowsiness_ends_with_open_eyes_or_a_break_but_not_with_hiding():
     def lasts(*story):
-        outcome = drive(*blinking(1, 0.9), *story, (1, ROAD), fps=10)
+        outcome = drive(*blinking(1, 0.9), (1, ROAD), *story, (1, ROAD), fps=10)
         return Reason.DROWSY in outcome.decisions[-1].readiness.reasons
 
     assert lasts((25, ROAD)) and lasts((200, HIDDEN))

@@ -1,14 +1,17 @@
 """Videos, picture folders, bags and live sources."""
 
+import sqlite3
 import struct
 from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest import mock
 
 import cv2
 import numpy as np
 import pytest
-from helpers import SAMPLE, write_video
+from helpers import ROOT, SAMPLE, write_video
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from dms_core.configuration import settings_from
 from dms_core.errors import InputError
@@ -101,7 +104,22 @@ def test_a_bag_comes_in_order_of_stamps_with_its_calibration(tmp_path):
     vehicle, first, second = samples(bag)
     assert (vehicle.speed_mps, first.camera, second.stamp_ns) == (8.0, CAMERA, to_ns(6))
     assert (first.image == CORNER).all()
-    assert [s.speed_mps for s in samples(bag, replay__speed_kmh=36)[::2]] == pytest.approx([10, 10])
+    states = [s for s in samples(bag, replay__speed_kmh=36) if isinstance(s, VehicleState)]
+    assert [state.speed_mps for state in states] == pytest.approx([None, 10, 10])
+
+
+@pytest.mark.parametrize("has_definitions", [True, False])
+def test_a_bag_of_release_0_1_opens_whole(tmp_path, has_definitions):
+    kind, state = "dms_msgs/msg/VehicleState", VehicleState(to_ns(5), 8.0, automated=True)
+    definition = (ROOT / f"{kind}.msg").read_text().partition("uint8 accelerator")[0]
+    old = get_typestore(Stores.ROS2_HUMBLE)
+    old.register(get_types_from_msg(definition, kind))
+    with mock.patch("dms_io.bag_writer.typestore", lambda: old):
+        bag = write_bag(tmp_path / "bag", ("/car", ENCODER.vehicle_state(state)), image_at(5))
+    if not has_definitions:
+        with closing(sqlite3.connect(bag / "bag.db3")) as database, database:
+            database.execute("DELETE FROM message_definitions")
+    assert samples(bag)[0] == state
 
 
 def test_a_bag_with_two_cameras_asks_which(tmp_path):

@@ -151,7 +151,8 @@ def test_the_belt_counts_at_once_and_the_seat_after_a_second(fps):
         (({"seated": False}, (1.2, ROAD)), Reason.OUT_OF_SEAT),
     ]:
         readiness = last_readiness(*story, fps=fps)
-        assert (readiness.available, readiness.reasons) == (False, (Reason.ALARM, reason))
+        assert not readiness.available
+        assert readiness.reasons == (Reason.ALARM, Reason.UNAVAILABLE, reason)
     assert drive((2, ROAD), belted=False).at(2).readiness.reasons == (Reason.UNBELTED,)
 
 

@@ -6,7 +6,7 @@ from dms_core.geometry import yaw_pitch
 from dms_core.settings import Settings
 from dms_decision.cabin import load_cabin
 from dms_sim.behaviour import act
-from dms_sim.script import read_script
+from dms_sim.script import Script, read_script
 
 SCRIPT = """
 {fps: 10, camera: centre, side: right, fov_deg: 90, infrared: true, driver: 5, passenger: 8,
@@ -46,6 +46,20 @@ def test_a_video_and_a_bag_of_one_script_tell_the_same_story(dms, script, tmp_pa
         assert [float(frames[i]["speed_kmh"]) for i in (0, -1)] == [72, 60]
         assert float(frames[10]["mouth_opening"]) < 0.2 < float(frames[20]["mouth_opening"])
     assert "never overwritten" in dms("simulate", script, "--out", bag, "--bag")[1][0]
+
+
+def test_a_lean_moves_the_driver_and_a_repeated_step_can_reuse_its_frames():
+    pytest.importorskip("moderngl", reason="the extra 'sim' is not installed")
+    from dms_sim.drive import simulate
+
+    steps = [{"for_s": 1}, {"for_s": 1, "look": [-50, -30], "lean_m": [0, -0.2, 0]}] * 2
+    small = {"fps": 2, "width": 128, "height": 96, "reuse_frames": True}
+    drive = list(simulate(Script(**small, steps=steps), {"road": (0, 0)}))
+    poses = [moment.pose for _, moment in drive]
+    assert [poses[i].seat[1] for i in (1, 3, 5)] == pytest.approx([0, -0.2, 0], abs=0.02)
+    assert (poses[7] is poses[3], poses[5] is poses[1]) == (True, False)
+    changes = [abs(drive[7][0].image - drive[i][0].image.astype(float)).mean() for i in (3, 5)]
+    assert changes[0] < changes[1] / 2
 
 
 @pytest.mark.parametrize(

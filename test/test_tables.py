@@ -37,6 +37,24 @@ def test_optional_vehicle_columns_are_read_and_empty_cells_are_unknown(saved):
     assert (empty.speed_mps, empty.gear, empty.brake) == (None, Gear.UNKNOWN, None)
 
 
+@pytest.mark.parametrize(
+    ("mode", "automated"), [("1", True), ("Partial", False), ("manual", False), ("unknown", None)]
+)
+def test_only_full_automation_counts_as_automated(saved, mode, automated):
+    header = "t,speed_kmh,automated,accelerator,belted,seated\n"
+    (state,) = read_vehicle_table(saved(f"{header}0,5,{mode},yes,no,\n"))
+    assert (state.automated, state.accelerator, state.belted) == (automated, True, False)
+    assert state.seated is None
+
+
+def test_a_limit_may_be_in_either_unit_but_not_two_different_ones(saved):
+    header = "t,id,type,speed_limit_kmh,speed_limit_mph,x_m,y_m,z_m\n"
+    (sample,) = read_signs_table(saved(header + "1,a,speed_limit,,30,9,1,2\n"))
+    assert sample.signs[0].speed_limit_mps == pytest.approx(13.411, abs=0.001)
+    with pytest.raises(InputError, match="disagree"):
+        read_signs_table(saved(header + "1,a,speed_limit,30,30,9,1,2\n"))
+
+
 def test_signs_at_one_time_make_one_sample(saved):
     text = "t,id,type,speed_limit_kmh,x_m,y_m,z_m\n1,a,Speed Limit,36,9,1,2\n1,b,stop,,8,1,2\n"
     (sample,) = read_signs_table(saved(text))

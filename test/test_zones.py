@@ -10,7 +10,7 @@ from dms_core.geometry import FACING_FROM_OPTICAL, direction, rotation, yaw_pitc
 from dms_core.judgements import Eyes
 from dms_core.measurements import Direction, Estimate, Gaze, HeadPose, Sighting
 from dms_core.stamps import to_ns
-from dms_core.vehicle import KMH, VehicleState
+from dms_core.vehicle import KMH, Gear, VehicleState
 from dms_decision.cabin import load_cabin
 from dms_decision.zone_stage import ZoneStage
 
@@ -21,7 +21,7 @@ class Car:
     def __init__(self, mounting=(-29, 16, 0), **given):
         self.stage = ZoneStage(settings_from({k.replace("__", "."): v for k, v in given.items()}))
         self.to_camera = (rotation(*mounting) @ FACING_FROM_OPTICAL).T
-        self.frame = 0
+        self.frame, self.reports = 0, {}
 
     def look(self, seconds, at, kmh=50, gap_m=0.009, sigma=6.0, driver_id=1, head_share=0.6):
         head = HeadPose(
@@ -31,7 +31,7 @@ class Car:
         for _ in range(max(1, round(10 * seconds))):
             self.frame += 1
             stamp_ns = to_ns(self.frame / 10)
-            self.stage.add_vehicle(VehicleState(stamp_ns, kmh * KMH))
+            self.stage.add_vehicle(VehicleState(stamp_ns, kmh * KMH, **self.reports))
             result = self.stage.step(Gaze(stamp_ns, Sighting.DRIVER, driver_id, head, gaze, lids))
         return result
 
@@ -70,6 +70,22 @@ def test_straight_ahead_is_found_for_any_mounting(mounting):
     car.look(2, MIRROR)
     assert car.look(5, ROAD).calibrated
     assert yaw_pitch(car.look(0.1, MIRROR).gaze.vector) == pytest.approx(MIRROR, abs=0.5)
+
+
+def test_nothing_is_learned_while_the_car_drives_itself():
+    car = Car()
+    car.look(12, ROAD)
+    car.reports = {"automated": True}
+    car.look(100, (-10, -15), gap_m=0.005)
+    after = car.look(0.1, ROAD, gap_m=0.0045)
+    assert yaw_pitch(after.gaze.vector) == pytest.approx(ROAD, abs=0.1)
+    assert after.eye_openness.value == pytest.approx(0.5, abs=0.02)
+
+
+def test_reversing_teaches_nothing():
+    car = Car()
+    car.reports = {"gear": Gear.REVERSE}
+    assert not car.look(20, MIRROR, kmh=20).calibrated
 
 
 def test_a_parked_car_teaches_nothing():

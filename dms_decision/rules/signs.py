@@ -60,8 +60,6 @@ class SignAwareness(Rule):
     def step(self, now: Situation) -> Sequence[Finding]:
         for track in self.watch.step(now):
             self._post(track, now.stamp_ns)
-        if not self._notices:
-            return ()
         if now.attention:
             look = now.look
             self._speedometer.update(now.stamp_ns, look.off_road and look.role == "instruments")

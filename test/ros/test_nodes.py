@@ -75,7 +75,7 @@ def test_the_five_nodes_decide_as_analyze_does(graph, demo_results, road_frames)
     # The monitor may rightly report having no frames before and after the drive.
     ended = [from_messages.event(m) for m in events if m.ended and m.detail != "no frames"]
     expected = read_rows(demo_results / "events.csv")
-    assert len(ended) == len(expected) == 5
+    assert len(ended) == len(expected) == 6
     for event, row in zip(sorted(ended, key=lambda event: event.id), expected):
         assert (label(event.type), label(event.level)) == (row["type"], row["level"])
         times = [to_seconds(ns) for ns in (event.onset_ns, event.start_ns, event.end_ns)]

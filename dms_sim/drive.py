@@ -56,7 +56,8 @@ def simulate(
 
         lately: dict[Hashable, tuple[Pose, Array]] = {}
         for moment in act(script, zones):
-            pose, clean = lately.pop(moment.beat, None) or (moment.pose, draw(moment))
+            is_new = moment.beat not in lately
+            pose, clean = (moment.pose, draw(moment)) if is_new else lately.pop(moment.beat)
             if script.reuse_frames:
                 lately[moment.beat] = (pose, clean)
                 if len(lately) > _REMEMBERED_FRAMES:

@@ -14,6 +14,10 @@ def test_the_shipped_file_holds_every_default_and_description():
     assert all(f"# {field.description}\n" in path.read_text() for field in FIELDS.values())
 
 
+def test_a_choice_may_be_in_any_case():
+    assert load_settings(assignments=["warnings.policy=DCAS"]).warnings.policy == "dcas"
+
+
 def test_the_docs_list_every_setting_as_it_is():
     lines = (ROOT / "docs" / "settings.md").read_text("utf-8").splitlines()
     cells = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]

@@ -48,6 +48,8 @@ def _read_staged(path: Path) -> list[_Staged]:
     staged = []
     for row in table:
         due_s, kind = row.required("due"), row.constant("type", EventType)
+        if not kind:
+            raise row.error("a staged event needs its type")
         name = " ".join(filter(None, (f"{due_s:g} s", label(kind), row.text("target"))))
         onset_s = row.number("onset")
         staged.append(

@@ -11,7 +11,7 @@ from dms_core.settings import Settings
 from dms_core.stamps import to_ns
 from dms_core.vehicle import TurnSignal
 from dms_decision.cabin import OTHER_ZONE, load_cabin
-from dms_decision.spell import Spell
+from dms_decision.spell import BRIDGED_NS, Spell
 from dms_decision.vehicle_history import Car
 
 _SIDE_DEG = 20.0
@@ -28,6 +28,7 @@ class Look:
     role: str = "none"  # The zone's, when it is off the road.
     angles_deg: tuple[float, float] | None = None  # The yaw and pitch of a gaze that has a zone.
     bend_deg: float = 0.0  # How far left of straight ahead the road's centre lies.
+    blinking: bool = False  # Closed, but so far for no longer than a blink.
 
     @property
     def attentive(self) -> bool | None:
@@ -47,12 +48,16 @@ class LookReader:
     def start_over(self) -> None:
         self._away = Spell()
         self._excused_ns = 0
+        self._open_ns = -math.inf
 
     def read(self, attention: Attention, car: Car, frame_ns: int) -> Look:
         closed = None if attention.eyes is Eyes.UNKNOWN else attention.eyes is Eyes.CLOSED
+        if closed is False:
+            self._open_ns = attention.stamp_ns
         bend_deg, kind = self._bend_deg(car), attention.zone_kind
         if kind is ZoneKind.UNKNOWN:
-            return Look(closed, bend_deg=bend_deg)
+            blinking = bool(closed) and attention.stamp_ns - self._open_ns < BRIDGED_NS
+            return Look(closed, bend_deg=bend_deg, blinking=blinking)
         angles = yaw_pitch(attention.gaze.vector) if attention.gaze else None
         off_road = kind is not ZoneKind.ROAD and not (angles and self._in_bend(*angles, bend_deg))
 

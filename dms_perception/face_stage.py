@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from typing import Tuple
 
 import cv2
 
@@ -17,7 +18,7 @@ from dms_perception.eye_crops import cut_eyes
 from dms_perception.face_shape import FaceShape
 from dms_perception.mesh import FaceMesh, MeshFit
 from dms_perception.model_store import load_models, model_folder
-from dms_perception.patches import to_grey
+from dms_perception.patches import Region, to_grey
 
 _SCAN_PERIOD_NS = to_ns(0.5)  # for other faces, while the driver is followed
 _SEARCH_PERIOD_NS = to_ns(0.095)  # for a driver who has been gone for longer than...
@@ -25,11 +26,16 @@ _EAGER_NS = to_ns(1.0)
 _MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of who is there now.
 _NEW_FACE_CONFIDENCE = 0.9  # More than it takes to keep one: the mesh half sees faces in noise.
 _SAME_FACE = 0.25  # region widths
+# When a head lifts quickly, the mesh can settle on its nose and chin as a smaller face, and be
+# sure of it. That lies within this many widths of the true one, and seems this much further away.
+_SAME_HEAD, _SLIP_RATIO = 0.45, 1.1
 _MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
 _DARK_LEVEL, _FLAT_SPREAD = 12.0, 4.0  # grey levels
 _LOG_PERIOD_NS = to_ns(10.0)
 
 _log = logging.getLogger("dms")
+
+_Found = Tuple[MeshFit, Place]
 
 
 def _place(fit: MeshFit, camera: CameraModel) -> Place:
@@ -37,6 +43,10 @@ def _place(fit: MeshFit, camera: CameraModel) -> Place:
     x, y, _ = fit.landmarks[points.RIGID].mean(0).tolist()
     distance = (right**2 + down**2 + ahead**2) ** 0.5
     return Place(x / camera.width, y / camera.height, right, down, distance)
+
+
+def _is_same_head(first: Region, second: Region) -> bool:
+    return min(first.distance_to(second), second.distance_to(first)) < _SAME_HEAD
 
 
 def _driver(frame: Frame, fit: MeshFit, driver_id: int) -> Face:
@@ -64,7 +74,7 @@ class FaceStage:
 
     def _start_over(self) -> None:
         self._chooser = DriverChooser(self._settings, self._chooser.driver_id)
-        self._followed: tuple[MeshFit, Place] | None = None
+        self._followed: _Found | None = None
         self._seen_ns: int | None = None
         self._scanned_ns: int | None = None
         self._logged_ns: dict[str, int] = {}
@@ -80,7 +90,11 @@ class FaceStage:
 
         period_ns = _SCAN_PERIOD_NS if followed else _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
         scan = self._scanned_ns is None or frame.stamp_ns - self._scanned_ns >= period_ns
+        if followed and self._followed:
+            scan |= followed[1].distance_m > _SLIP_RATIO * self._followed[1].distance_m
         others = self._scan(frame, followed) if scan else []
+        if scan and followed:
+            followed = others.pop(0)
         if scan or followed:
             places = [place for _, place in others]
             self.choice = self._chooser.choose(frame.stamp_ns, followed and followed[1], places)
@@ -108,29 +122,31 @@ class FaceStage:
         first = faces[0][0]
         return _driver(frame, self._mesh.fit(frame.image, first.region) or first, driver_id=1)
 
-    def _follow(self, frame: Frame) -> tuple[MeshFit, Place] | None:
+    def _follow(self, frame: Frame) -> _Found | None:
         fit = self._followed and self._mesh.fit(frame.image, self._followed[0].region)
         if not (fit and self._followed):
             return None
         place = _place(fit, frame.camera)
         return (fit, place) if place.is_near(self._followed[1], _MAX_STEP_M) else None
 
-    def _scan(
-        self, frame: Frame, followed: tuple[MeshFit, Place] | None
-    ) -> list[tuple[MeshFit, Place]]:
-        """Every face but the followed one."""
+    def _scan(self, frame: Frame, followed: _Found | None) -> list[_Found]:
+        """One face for each head. The followed one comes first."""
         self._scanned_ns = frame.stamp_ns
-        known = [followed[0].region] if followed else []
-        faces = []
+        faces = [followed] if followed else []
         for region in self._detector.find(frame.image, thorough=followed is None):
-            if any(taken.distance_to(region) < _SAME_FACE for taken in known):
+            if any(known.region.distance_to(region) < _SAME_FACE for known, _ in faces):
                 continue
             fit = self._mesh.fit(frame.image, region)
             if fit is None or fit.confidence < _NEW_FACE_CONFIDENCE:
                 continue
-            if all(taken.distance_to(fit.region) >= _SAME_FACE for taken in known):
-                known.append(fit.region)
-                faces.append((fit, _place(fit, frame.camera)))
+            place = _place(fit, frame.camera)
+            for index, (known, known_place) in enumerate(faces):
+                if _is_same_head(known.region, fit.region):
+                    if place.distance_m < known_place.distance_m:
+                        faces[index] = (fit, place)
+                    break
+            else:
+                faces.append((fit, place))
         return faces
 
     def _log_why_not(self, stamp_ns: int) -> None:

@@ -33,7 +33,7 @@ def test_a_perfect_tracker_raises_every_case_on_time_but_phones_in_the_forward_v
 def test_cases_are_summed_over_drives_and_kinds():
     def drive(missed):
         lags = {f"lag_s [{i}]": None if i in missed else 0.25 for i in range(len(CASES))}
-        return {**lags, "alarms_elsewhere": 1}
+        return {**lags, "alarms_elsewhere": 1, "ready_when_due": 0}
 
     forward = {i for i, case in enumerate(CASES) if case.name.endswith(FORWARD_VIEW)}
     figures = sum_up([drive(forward), drive({0, *forward})])

@@ -99,3 +99,16 @@ def test_covered_eyes_are_unknown_and_the_head_stands_in(road_frames, cover):
     assert seen.lid_gap_m is None
     assert angle_deg(seen.gaze.vector, seen.head.axes[:, 0]) < 0.01
     assert seen.gaze.sigma_deg > 10
+
+
+def test_a_head_that_lifts_quickly_is_not_taken_for_a_smaller_face():
+    pytest.importorskip("moderngl", reason="the extra 'sim' is not installed")
+    from dms_sim.drive import simulate
+    from dms_sim.script import Script
+
+    steps = [{"for_s": 0.2}, {"for_s": 1.2, "look": [14, -45], "head_share": 0.85}, {"for_s": 1}]
+    script = Script(fps=10, camera="mirror", driver=1000, steps=steps)
+    stage = FaceStage(Settings())
+    faces = [stage.step(frame) for frame, _ in simulate(script, {"road": (0, 0)})]
+    distances = [FaceShape(f.landmarks, f.camera).position[2] for f in (faces[0], *faces[-5:])]
+    assert distances == pytest.approx([distances[0]] * 6, rel=0.08)

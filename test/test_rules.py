@@ -199,6 +199,14 @@ def test_a_driver_who_is_not_back_three_seconds_after_an_alarm_is_unresponsive(f
     assert after_the_alarm((0.5, STACK), (0.2, ROAD), (5, HIDDEN)) == []
 
 
+@at_each_rate
+@pytest.mark.parametrize(("policy", "away_s"), [("euro_ncap", 7), ("dcas", 19)])
+@pytest.mark.parametrize(("shut_s", "cleared"), [(0.3, True), (0.8, False)])
+def test_a_driver_who_blinks_often_can_still_come_back(fps, policy, away_s, shut_s, cleared):
+    outcome = drive((away_s, LAP), *[(1.2, ROAD), (shut_s, CLOSED)] * 3, fps=fps, policy=policy)
+    assert outcome.warning(away_s + 3) == ("none" if cleared else "unresponsive")
+
+
 def test_a_sleeper_whose_eyes_are_then_hidden_has_not_woken():
     outcome = drive((2, ROAD), (3.5, CLOSED), (6, head_only(0, 0)))
     assert outcome.starts("unresponsive") == near(8)

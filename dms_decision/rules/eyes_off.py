@@ -37,7 +37,8 @@ class EyesOff(Rule):
             return self._findings
         off, spell = self._is_disengaged(now), self._off
         spell.update(now.stamp_ns, off)
-        self._back.update(now.stamp_ns, now.frame_ns, None if off is None else not off)
+        back = None if off is None or now.look.blinking else not off
+        self._back.update(now.stamp_ns, now.frame_ns, back)
         if off is not None:
             self._last_seen_off = off
 

@@ -131,11 +131,16 @@ def _event_figures(frames: list[Decision], events: list[Event], staged: list[_St
         lags[f"lag_s [{each.name}]"] = lag if abs(lag) <= _IN_TIME_S else None
     alarms = [event for event in events if event.level >= Level.WARNING]
     attentive = (frame for frame in frames if not is_staged(frame.stamp_ns, _RECOVERY_S))
+    times = np.array([seconds(frame.stamp_ns) for frame in frames])
+    # A driver who has missed a sign may well be fit to take over.
+    unfit = (each for each in staged if each.type is not EventType.MISSED_SIGN)
+    when_due = (frames[abs(times - each.due_s).argmin()].readiness for each in unfit)
     return {
         "staged": len(staged),
         "raised_in_time": sum(lag is not None for lag in lags.values()),
         **lags,
         "alarms_elsewhere": sum(not is_staged(alarm.start_ns, _TAIL_S) for alarm in alarms),
+        "ready_when_due": sum(each.state is ReadinessState.READY for each in when_due),
         "ready_elsewhere_share": mean(f.readiness.state is ReadinessState.READY for f in attentive),
     }
 

@@ -58,7 +58,8 @@ def sum_up(drives: Sequence[Figures]) -> Figures:
     }
     in_time = [lag for row in lags for lag in row if lag is not None]
     figures["median_lag_s"] = statistics.median(in_time) if in_time else None
-    figures["alarms_elsewhere"] = sum(int(drive["alarms_elsewhere"] or 0) for drive in drives)
+    for count in ("alarms_elsewhere", "ready_when_due"):
+        figures[count] = sum(int(drive[count] or 0) for drive in drives)
     figures["drives"] = len(drives)
     return figures
 

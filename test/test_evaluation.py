@@ -103,6 +103,7 @@ def test_a_drive_is_scored_on_its_gaze_and_its_staged_events(scores, follower, t
     ours = figures["dms"]
     assert (ours["staged"], ours["raised_in_time"], ours["lag_s [10 s sleep]"]) == (3, 2, None)
     assert ours["alarms_elsewhere"] == 1  # The missed sign, which is not listed.
+    assert ours["ready_when_due"] == 1  # The sleep at 10 s, which is not acted.
     assert ours["error_deg"] < 3
     assert ours["off_road_error_deg"] < figures["follower"]["off_road_error_deg"]
 

@@ -262,7 +262,7 @@ def train(
     out: Annotated[Path, _file("The network to write.", "ONNX")],
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     faces: Annotated[int, typer.Option(help="How many to render.", min=4, max=5_000_000)] = 64_000,
-    steps: Annotated[int, typer.Option(help="How many batches to learn from.", min=1)] = 30_000,
+    steps: Annotated[int, typer.Option(help="How many batches to learn from.", min=1)] = 26_000,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:

@@ -20,9 +20,12 @@ def _evened(matrix: Tensor) -> Tensor:
     """The same directions, all of one strength. Its entries have an RMS of about 1."""
     if len(matrix) > matrix.shape[1]:
         return _evened(matrix.T).T
-    powers, directions = torch.linalg.eigh(matrix @ matrix.T)
-    gains = (powers.clamp(min=0) + _NOISE_FLOOR**2 * powers.sum() + 1e-20).rsqrt()
-    evened: Tensor = (directions * gains * matrix.shape[1] ** 0.5) @ directions.T @ matrix
+    # In single precision, the faint rows of dead units now and then make this give NaN.
+    gram = (matrix @ matrix.T).double()
+    floor = _NOISE_FLOOR**2 * gram.trace() + 1e-20
+    powers, directions = torch.linalg.eigh(gram + floor * torch.eye(len(gram)))
+    gains = (matrix.shape[1] / powers.clamp(min=floor)).sqrt()
+    evened: Tensor = ((directions * gains) @ directions.T).float() @ matrix
     return evened
 
 

@@ -48,6 +48,27 @@ def training():
     return training
 
 
+def test_muon_evens_out_a_gradient_even_with_dead_rows(training):
+    import torch
+
+    from dms_training.optimiser import _evened
+
+    torch.manual_seed(0)
+    for _ in range(50):
+        gradient = torch.randn(48, 200)
+        gradient[:16] *= 10 ** (-10 - 35 * torch.rand(16, 1))
+        strengths = torch.linalg.svdvals(_evened(gradient.T)) / 200**0.5
+        assert strengths.tolist() == pytest.approx([1] * 32 + [0] * 16, abs=0.01)
+
+
+def test_a_run_that_diverges_stops_and_spares_its_checkpoint(training, tmp_path):
+    data = marked_examples(8)
+    data["gaze"] = np.nan
+    with pytest.raises(FloatingPointError, match="at step 1"):
+        training.train(data, training.Recipe(1, 8, 1), tmp_path / "a.npz", lambda *_: None)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_stopped_run_resumes_to_the_same_weights(training, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "_CHECKPOINT_STEPS", 2)
     recipe, data = training.Recipe(seed=1, faces=8, steps=4), marked_examples(8)

@@ -76,6 +76,8 @@ def train(examples: Array, recipe: Recipe, checkpoint: Path, progress: Progress)
     for step, batch in zip(steps, loader):
         parts = losses(network(batch["eyes"], batch["mesh_head"]), batch)
         total = torch.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum()
+        if not total.isfinite():  # The checkpoint is still sound.
+            raise FloatingPointError(f"the loss is {total.item()} at step {step}")
         torch.autograd.backward(total)
         share = step / recipe.steps
         optimiser.step(_PEAK_RATE * min(share / _WARM_UP, 1.005 - share))

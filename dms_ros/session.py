@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _POLL_S = 0.2
+_LAST_TURNS = 10  # in which a handover that was running gets its result
 
 
 class _ToRos(logging.Handler):
@@ -69,6 +70,10 @@ def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
             executor.add_node(node)
         while not interrupted() and not any(node.finished or node.failure for node in nodes):
             executor.spin_once(timeout_sec=_POLL_S)
+        for node in nodes:
+            node.while_active.close()
+        for _ in range(_LAST_TURNS):
+            executor.spin_once(timeout_sec=0.0)
     for node in nodes:
         if node.failure:
             raise node.failure

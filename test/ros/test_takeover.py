@@ -1,6 +1,7 @@
 """The monitor node's service and action, with this test as the zone node and the car."""
 
 import itertools
+import signal
 
 import pytest
 from helpers import CLOSED, LAP, ROAD, gaze_row
@@ -150,3 +151,11 @@ def test_a_handover_can_be_cancelled_and_fails_if_the_monitor_is_deactivated(sta
     result = stack.outcome(goal).result
     assert (result.minimum_risk_manoeuvre, result.detail) == (True, "the monitor stopped")
     assert not stack.request(5.0)[0].accepted
+
+
+def test_a_handover_fails_if_the_monitor_is_shut_down(stack):
+    goal, feedback = stack.request(600.0)
+    ending = goal.get_result_async()
+    stack.until(lambda: len(feedback) > 10)
+    stack.graph.processes["monitor"].send_signal(signal.SIGINT)
+    assert stack.wait(ending).result.minimum_risk_manoeuvre

@@ -24,10 +24,10 @@ REACH_SHARE = 0.9
 # That reach in standard deviations, for an error in two dimensions and in one.
 GAZE_REACH_SIGMAS = math.sqrt(-2 * math.log(1 - REACH_SHARE))
 _GAP_REACH_SIGMAS = 1.645
-# Renders cannot teach it how sure to be of a real lid. Without this floor, a winking eye would
-# outweigh the open one.
+# Renders cannot teach it how sure to be of a real lid.
 _LEAST_GAP_SIGMA_MM = 0.8
 _IRIS_SHOWS_MM = 1.5
+_SURELY_OPEN_REACHES = 4.0  # Beside such an eye, a shut one is a wink or a drooping lid.
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,12 @@ class EyeNetwork:
         inputs = (crops[None].astype(np.float32), head[None, 1:].astype(np.float32))
         outputs = self._session.run(OUTPUTS, dict(zip(INPUTS, inputs)))
         angles, reach, _, gaps, gap_reaches, visible = (output[0].tolist() for output in outputs)
+        seen = [eye for *eye, chance in zip(gaps, gap_reaches, visible) if chance >= least_visible]
+        one_open = any(gap > _SURELY_OPEN_REACHES * max(1.0, gap_reach) for gap, gap_reach in seen)
         eyes = [
             (gap, math.hypot(_LEAST_GAP_SIGMA_MM, gap_reach / _GAP_REACH_SIGMAS) ** -2)
-            for gap, gap_reach, chance in zip(gaps, gap_reaches, visible)
-            if chance >= least_visible
+            for gap, gap_reach in seen
+            if gap >= _IRIS_SHOWS_MM or not one_open
         ]
         if not eyes:
             return None

@@ -80,7 +80,7 @@ def test_eyes_behind_sunglasses_are_neither_open_nor_shut(film):
 
 
 def test_a_wink_is_no_closure(film):
-    assert all(film(seed, replace(AHEAD, wink=1.0))[0].lid_gap_m.value > 0.003 for seed in SEEDS)
+    assert all(film(seed, replace(AHEAD, wink=1.0))[0].lid_gap_m.value > 0.005 for seed in SEEDS)
 
 
 def test_a_mirror_image_gives_the_mirrored_gaze(road_frames):

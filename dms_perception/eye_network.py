@@ -28,6 +28,19 @@ _GAP_REACH_SIGMAS = 1.645
 _LEAST_GAP_SIGMA_MM = 0.8
 _IRIS_SHOWS_MM = 1.5
 _SURELY_OPEN_REACHES = 4.0  # Beside such an eye, a shut one is a wink or a drooping lid.
+# Training weighs hidden eyes four times, so these are chances of 80 % and 50 % that an eye shows.
+_SURELY_VISIBLE, _LIKELY_VISIBLE = 0.5, 0.2
+# With a reach beyond the first, a narrow open eye fits a shut reading as well. An eye that is only
+# likely to show must read more sharply.
+_SHUT_REACH_MM, _SHARP_REACH_MM = 4.0, 3.0
+
+
+def _is_seen(gap_mm: float, reach_mm: float, visible: float) -> bool:
+    """A shut eye has little to show that it is there, and glare can pass for one."""
+    if gap_mm >= _IRIS_SHOWS_MM:
+        return visible >= _SURELY_VISIBLE
+    most_mm = _SHUT_REACH_MM if visible >= _SURELY_VISIBLE else _SHARP_REACH_MM
+    return visible >= _LIKELY_VISIBLE and reach_mm <= most_mm
 
 
 @dataclass(frozen=True)
@@ -46,12 +59,12 @@ class EyeNetwork:
         if stated.get("format_version") != METADATA["format_version"]:
             raise InputError(f"{path}: it was made by a newer release of dms")
 
-    def read(self, crops: Array, head: Array, least_visible: float = 0.5) -> EyeReading | None:
+    def read(self, crops: Array, head: Array, known_to_show: bool = False) -> EyeReading | None:
         """`head` is where the face points, in the crops' axes. None if neither eye shows."""
         inputs = (crops[None].astype(np.float32), head[None, 1:].astype(np.float32))
         outputs = self._session.run(OUTPUTS, dict(zip(INPUTS, inputs)))
         angles, reach, _, gaps, gap_reaches, visible = (output[0].tolist() for output in outputs)
-        seen = [eye for *eye, chance in zip(gaps, gap_reaches, visible) if chance >= least_visible]
+        seen = [e[:2] for e in zip(gaps, gap_reaches, visible) if known_to_show or _is_seen(*e)]
         one_open = any(gap > _SURELY_OPEN_REACHES * max(1.0, gap_reach) for gap, gap_reach in seen)
         eyes = [
             (gap, math.hypot(_LEAST_GAP_SIGMA_MM, gap_reach / _GAP_REACH_SIGMAS) ** -2)

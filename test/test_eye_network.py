@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -97,6 +98,26 @@ def test_a_blank_crop_shows_no_eye(level):
     noise = np.random.default_rng(0).normal(0, 2, (2, HEIGHT, WIDTH))
     crops = (level + noise).clip(0, 255).astype(np.uint8)
     assert EyeNetwork(GazeSettings()).read(crops, direction(0, 0)) is None
+
+
+@pytest.mark.parametrize(
+    ("gaps_mm", "reach_mm", "visible", "expected_mm"),
+    [
+        ((0, 0), 2.0, 0.3, 0),  # smooth lids with no lashes
+        ((0, 0), 3.5, 0.3, None),
+        ((0, 0), 3.5, 0.9, 0),
+        ((0, 0), 5.0, 0.9, None),  # glare
+        ((9, 9), 1.0, 0.3, None),
+        ((9, 0), 1.0, 0.9, 9),  # a wink
+        ((6, 0), 2.0, 0.9, 3),
+    ],
+)
+def test_which_readings_count(gaps_mm, reach_mm, visible, expected_mm):
+    outputs = ([0, 0], 0.1, [0, 0], gaps_mm, [reach_mm] * 2, [visible] * 2)
+    network = EyeNetwork(GazeSettings())
+    network._session = SimpleNamespace(run=lambda *_: [np.array([each]) for each in outputs])
+    reading = network.read(np.zeros((2, HEIGHT, WIDTH)), direction(0, 0))
+    assert (reading and round(1000 * reading.lid_gap_m.value)) == expected_mm
 
 
 def test_a_large_face_is_averaged_down():

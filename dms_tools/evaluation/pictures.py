@@ -122,7 +122,7 @@ def score_eyes(labels: Labels, settings: Settings, progress: Progress) -> Figure
         # Which eye it is goes unsaid, so it is read as both.
         crops = np.array([_as_crop(read_picture(labels.file(row, "images")))] * 2)
         for answers, reading in (
-            (closed, network.read(crops, _FACING, least_visible=0.0)),
+            (closed, network.read(crops, _FACING, known_to_show=True)),
             (where_seen, network.read(crops, _FACING)),
         ):
             share = None if reading is None else openness(reading.lid_gap_m).value

@@ -16,7 +16,8 @@ class Spell:
     A `held` spell has raised an event. It takes more to end it, and a gap never does.
     """
 
-    def __init__(self, ends_after_s: float = 0.15) -> None:
+    def __init__(self, ends_after_s: float = 0.15, bridges_unseen: bool = True) -> None:
+        self._bridges_unseen = bridges_unseen
         self.onset_ns: int | None = None
         self.held = False
         self._ends_after_ns = to_ns(ends_after_s) - ROUNDING_NS
@@ -37,7 +38,8 @@ class Spell:
             if gap_ns > _FORGOTTEN_NS and not self.held:
                 self._end()
             elif evidence:
-                self._length_ns += gap_ns if gap_ns <= BRIDGED_NS else 0
+                if gap_ns <= BRIDGED_NS:
+                    self._length_ns += gap_ns if self._bridges_unseen else frame_ns
                 self._against_ns = max(0, self._against_ns - frame_ns)
             elif evidence is not None:
                 self._against_ns += frame_ns

@@ -96,6 +96,13 @@ def test_a_closure_becomes_a_microsleep_and_then_sleep(fps):
     assert [outcome.warning(t) for t in (2.5, 4, 5.5, 7)] == ["none", "microsleep", "sleep", "none"]
 
 
+@at_each_rate
+def test_a_closure_outlasts_unseen_frames_but_they_add_nothing(fps):
+    glimpses = [(0.3, CLOSED), (0.3, HIDDEN)]
+    assert not drive((2, ROAD), *glimpses * 3, (1, ROAD), fps=fps).alarms
+    assert drive((2, ROAD), *glimpses * 4, fps=fps).starts("microsleep") == near(3.9)
+
+
 def test_the_most_urgent_warning_wins_and_the_masked_keep_their_level():
     outcome = drive((1, ROAD), (4.5, LAP), (4, CLOSED))
     told = [outcome.warning(t) for t in (5.4, 6.7, 9)]

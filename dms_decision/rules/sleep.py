@@ -5,11 +5,12 @@ from __future__ import annotations
 from dms_core.judgements import EventType
 from dms_core.rule_settings import SleepSettings
 from dms_decision.rules.base import Finding, Situation, SpellRule
+from dms_decision.spell import Spell
 
 
 class EyeClosure(SpellRule):
     def __init__(self, settings: SleepSettings) -> None:
-        super().__init__()
+        super().__init__(Spell(bridges_unseen=False))
         self._stages = (
             (EventType.SLEEP, settings.sleep_s),
             (EventType.MICROSLEEP, settings.microsleep_s),

@@ -37,6 +37,10 @@ class Look:
             return False
         return None if self.closed is None or self.off_road is None else True
 
+    def is_back(self, away: bool | None) -> bool | None:
+        """The contrary of a rule's `away`, but a blink speaks neither for nor against it."""
+        return None if away is None or self.blinking else not away
+
 
 class LookReader:
     def __init__(self, settings: Settings) -> None:

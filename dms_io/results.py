@@ -31,6 +31,7 @@ _FRAME_COLUMNS = (
     *("attend_buffer_s", "road_center_share", "speed_limit_kmh", *VEHICLE_COLUMNS),
 )
 _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
+_EYES_OPEN_CELLS = {Eyes.OPEN: 1, Eyes.CLOSED: 0}
 
 
 def cell(value: float | None, decimals: int = 2) -> str:
@@ -105,7 +106,7 @@ class Results:
                 cell(bound_s if math.isfinite(bound_s) else None),
                 int(readiness.available),
                 driver.policy,
-                {Eyes.OPEN: 1, Eyes.CLOSED: 0}.get(attention.eyes),
+                _EYES_OPEN_CELLS.get(attention.eyes),
                 label(drowsiness.sleepiness),
                 cell(drowsiness.perclos, 3),
                 cell(drowsiness.blinks_per_minute, 1),

@@ -105,7 +105,8 @@ def test_one_bad_input_does_not_stop_the_rest(dms, tmp_path):
     (tmp_path / "b.csv").write_text(TABLE)
     status, lines = dms("analyze", tmp_path / "a.mp4", tmp_path / "b.csv", "--out", tmp_path / "o")
     assert (status, len(lines)) == (2, 1)
-    assert summary(tmp_path / "o" / "b")["events"]["long_distraction"] == 1
+    raised = {"long_distraction": 1, "road_center": 1, "addw": 1, "attend": 1}
+    assert summary(tmp_path / "o" / "b")["events"] == raised
     assert summary(tmp_path / "o" / "b")["speed_assumed_s"] == 4.9
 
 
@@ -154,7 +155,7 @@ def test_an_interrupted_analysis_keeps_its_results(tmp_path):
     (tmp_path / "a.csv").write_text(TABLE)
     with pytest.raises(KeyboardInterrupt):
         analyze(tmp_path / "a.csv", tmp_path, Settings(), progress=interrupt)
-    assert {event["end"] for event in read_rows(tmp_path / "events.csv")} == {"4.400"}
+    assert [event["end"] for event in read_rows(tmp_path / "events.csv")] == ["4.400"] * 2
     assert "interrupted" in summary(tmp_path)["problem"]
 
 

@@ -77,11 +77,9 @@ class ShortDistraction(Rule):
             self._findings = ()
         self._could_warn = may_warn
 
-        evidence, distracted = self._evidence(now), now.look.distracted
+        evidence = self._evidence(now)
         self._away.add(now.stamp_ns, self._time_away_ns(now, evidence))
-        self._back.update(
-            now.stamp_ns, now.frame_ns, None if distracted is None else not distracted
-        )
+        self._back.update(now.stamp_ns, now.frame_ns, now.look.is_back(now.look.distracted))
         if self._back.reaches(self._settings.reset_s):
             self._findings = ()
             if self._settings.reset:

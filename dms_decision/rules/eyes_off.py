@@ -37,8 +37,7 @@ class EyesOff(Rule):
             return self._findings
         off, spell = self._is_disengaged(now), self._off
         spell.update(now.stamp_ns, off)
-        back = None if off is None or now.look.blinking else not off
-        self._back.update(now.stamp_ns, now.frame_ns, back)
+        self._back.update(now.stamp_ns, now.frame_ns, now.look.is_back(off))
         if off is not None:
             self._last_seen_off = off
 

@@ -42,8 +42,7 @@ class Unresponsive(Rule):
             return held_over(self._findings)
         gone = self._is_gone(now)
         self._gone.update(now.stamp_ns, gone)
-        back = None if gone is None or now.look.blinking else not gone
-        self._back.update(now.stamp_ns, now.frame_ns, back)
+        self._back.update(now.stamp_ns, now.frame_ns, now.look.is_back(gone))
         if gone is not None:
             self._last_seen_gone = gone
 

@@ -10,7 +10,7 @@ from typing import Iterator
 import numpy as np
 
 from dms_core.errors import InputError
-from dms_core.geometry import angle_deg, direction
+from dms_core.geometry import Array, angle_deg, direction
 from dms_core.judgements import Decision, Event, EventType, Level, ReadinessState, label
 from dms_core.settings import Settings
 from dms_core.stamps import to_seconds
@@ -78,9 +78,13 @@ def _run(
     return frames, list(events.values())
 
 
+def _times(frames: list[Decision]) -> Array:
+    return np.array([to_seconds(frame.stamp_ns - frames[0].stamp_ns) for frame in frames])
+
+
 def _paired(frames: list[Decision], truth: list[Row]) -> Iterator[tuple[Decision, Row, str]]:
     """The frames in which the truth has a zone: the eyes are open and at rest."""
-    times = np.array([to_seconds(frame.stamp_ns - frames[0].stamp_ns) for frame in frames])
+    times = _times(frames)
     for row in truth:
         t, zone = row.required("t"), row.text("zone")
         index = min(int(times.searchsorted(t - _SAME_FRAME_S / 2)), len(frames) - 1)
@@ -131,7 +135,7 @@ def _event_figures(frames: list[Decision], events: list[Event], staged: list[_St
         lags[f"lag_s [{each.name}]"] = lag if abs(lag) <= _IN_TIME_S else None
     alarms = [event for event in events if event.level >= Level.WARNING]
     attentive = (frame for frame in frames if not is_staged(frame.stamp_ns, _RECOVERY_S))
-    times = np.array([seconds(frame.stamp_ns) for frame in frames])
+    times = _times(frames)
     # A driver who has missed a sign may well be fit to take over.
     unfit = (each for each in staged if each.type is not EventType.MISSED_SIGN)
     when_due = (frames[abs(times - each.due_s).argmin()].readiness for each in unfit)

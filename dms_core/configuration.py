@@ -47,6 +47,11 @@ def settings_from(flat: Mapping[str, Any]) -> Settings:
     return validated(Settings, tree, "setting")
 
 
+def changed(settings: Settings, section: str, **values: Any) -> Settings:
+    part = getattr(settings, section).model_copy(update=values)
+    return settings.model_copy(update={section: part})
+
+
 def read_settings_file(path: Path) -> dict[str, Any]:
     """Takes a ROS parameter file, or the same sections without its two outer keys."""
     content = read_yaml(path)

@@ -30,6 +30,29 @@ class Eyes(IntEnum):
     CLOSED = 2
 
 
+class Calibration(IntEnum):
+    LEARNING = 0  # Straight ahead is not known yet,
+    RECOVERING = 1  # or no longer, since the camera was knocked.
+    AHEAD = 2
+    PLACES = 3  # So is where some mirrors or instruments are.
+    GUIDED = 4  # A guided calibration is in force.
+
+
+class GlanceKind(IntEnum):
+    NONE = 0
+    DRIVING = 1  # Like this driver's usual checks.
+    INATTENTION = 2
+
+
+@dataclass(frozen=True)
+class GlanceVerdict:
+    """On a glance that has just ended, or that is already too long to be a check."""
+
+    kind: GlanceKind
+    pattern: str = ""  # The zone whose usual glances it is like.
+    excused_s: float = 0.0  # Time off the road that short distraction need not count.
+
+
 @dataclass(frozen=True)
 class Attention:
     """The zone stage's message: all that the monitor knows of the driver."""
@@ -44,6 +67,10 @@ class Attention:
     gaze: Direction | None = None
     eye_openness: Estimate | None = None  # 0 shut, 1 as open as this driver's eyes usually are
     mouth_opening: Estimate | None = None
+    calibration: Calibration = Calibration.LEARNING
+    calibration_progress: float = 0.0
+    chances: tuple[tuple[str, float], ...] = ()  # each zone's, if the gaze is known
+    glance: GlanceVerdict | None = None
 
 
 class EventType(IntEnum):

@@ -11,6 +11,10 @@ from dms_core.geometry import Array
 
 # The gap between an average adult's open lids, until the driver's own is known.
 TYPICAL_LID_GAP_M = 0.009
+# From between an adult's eyes to the point that the head turns about, in the head's axes.
+NECK_M = (-0.088, 0.0, -0.075)
+# A head that is known only from how its face moved out of the mesh's reach.
+TRAIL_SIGMA_DEG = 20.0
 MessageT = TypeVar("MessageT", bound=Any)
 
 
@@ -58,6 +62,7 @@ class Frame:
     stamp_ns: int
     image: Array  # uint8: (height, width, 3) in BGR order, or (height, width) grey
     camera: CameraModel
+    source: int = 0  # which of the car's cameras
 
 
 class Sighting(IntEnum):
@@ -80,6 +85,8 @@ class Face:
     confidence: float = 0.0
     landmarks: Array | None = None  # (468, 3) pixels; depth is on the same scale, away from us
     eye_crops: Array | None = None  # (2, height, width) uint8 grey: the right eye, then the left
+    # Where the head went, if the mesh has lost it, or has found a face that does not fit its way.
+    trail: HeadPose | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,10 @@ class HeadPose:
     position: Array  # metres, midway between the eyes
     sigma_deg: float
     sigma_m: float
+
+    @property
+    def is_trail(self) -> bool:
+        return self.sigma_deg > TRAIL_SIGMA_DEG - 0.01  # Messages hold it in single precision.
 
     @property
     def is_sound(self) -> bool:
@@ -148,3 +159,4 @@ class CabinGaze:
     mouth_opening: float | None = None
     eyes_open: bool | None = None  # Used only when there is no openness.
     calibrated: bool = True
+    eyes_m: tuple[float, float, float] | None = None  # from their usual place

@@ -21,13 +21,28 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dms"
 
 
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
-def written_atomically(path: Path) -> Iterator[Path]:
-    """Yields a path to write, which replaces `path` only if the block succeeds."""
+def written_atomically(path: Path, durable: bool = False) -> Iterator[Path]:
+    """Yields a path to write, which replaces `path` only if the block succeeds.
+
+    If it is `durable`, a power cut leaves the old file or the new one.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield partial
+        if durable:
+            _sync(partial)
         partial.replace(path)
+        if durable:
+            _sync(path.parent)
     finally:
         partial.unlink(missing_ok=True)

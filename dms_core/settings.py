@@ -1,5 +1,6 @@
 """Every setting, defined once, here or in `rule_settings`. A name's suffix gives its unit."""
 
+import re
 from typing import List, Literal, Optional
 
 from pydantic import Field, field_validator, model_validator
@@ -27,6 +28,11 @@ class ReplaySettings(Document):
     image_topic: str = Field(
         default="", description="The cabin camera's topic, in a bag with several"
     )
+    other_cameras: Optional[List[str]] = Field(
+        default=None,
+        max_length=7,
+        description="For dms analyze and calibrate: more recordings of the drive, or topics of its bag",
+    )
     folder_fps: float = number(30.0, 1, 1000, "Frame rate of pictures not named by their stamps")
     rate: float = number(1.0, 0.01, 100, "How fast the camera node plays a recording, at most")
 
@@ -34,6 +40,10 @@ class ReplaySettings(Document):
 class ModelSettings(Document):
     folder: str = Field(
         default="", description="Where the face models are kept; empty for your cache"
+    )
+    speech: str = Field(
+        default="openai/whisper-small",
+        description="The Whisper model for spoken labels: its name on Hugging Face, or a folder",
     )
 
 
@@ -76,11 +86,37 @@ class MountingSettings(Document):
 
 
 class ZoneSettings(Document):
-    cabin_file: str = Field(default="", description="A cabin file; empty for the default saloon")
+    cabin_file: str = Field(
+        default="",
+        description="A cabin file, or lorry, zones_4, zones_7, zones_9, zones_17; empty for saloon",
+    )
+    gaze_topics: List[str] = Field(
+        default=["gaze"], min_length=1, max_length=8, description="One for each camera"
+    )
     max_sigma_deg: float = number(15.0, 1, 25, "A gaze less certain than this has no zone")
+    min_confidence_ratio: float = number(
+        1.0, 1, 1000, "The zone is unknown unless it is this much likelier than the next"
+    )
+    learn_places: bool = Field(default=True, description="Learn where mirrors and instruments are")
+    glance_patterns: bool = Field(default=True, description="Learn the driver's usual checks")
     calibration_s: float = number(8.0, 1, 600, "Driving needed to find straight ahead")
     calibration_min_speed_kmh: float = number(15.0, 0, 200, "Slower driving teaches nothing")
     closed_below: float = number(0.2, 0.05, 0.9, "Eye openness at or under which eyes are shut")
+
+
+class ProfileSettings(Document):
+    name: str = Field(default="", description="The driver's profile; empty to keep nothing")
+    car: str = Field(default="car", min_length=1, description="Each car has its own profiles")
+    folder: str = Field(
+        default="", description="Where profiles are kept; empty for your data folder"
+    )
+
+    @field_validator("name", "car")
+    @classmethod
+    def _is_a_file_name(cls, name: str) -> str:
+        if name and not re.fullmatch(r"\w([\w .-]{0,48}\w)?", name):
+            raise ValueError("use up to 50 letters, digits, spaces, dots, hyphens and underscores")
+        return name
 
 
 class VehicleSettings(Document):
@@ -98,6 +134,7 @@ class Settings(Document):
     driver: DriverSettings = Field(default_factory=DriverSettings)
     mounting: MountingSettings = Field(default_factory=MountingSettings)
     zone: ZoneSettings = Field(default_factory=ZoneSettings)
+    profile: ProfileSettings = Field(default_factory=ProfileSettings)
     vehicle: VehicleSettings = Field(default_factory=VehicleSettings)
     warnings: rules.WarningSettings = Field(default_factory=rules.WarningSettings)
     distraction: rules.DistractionSettings = Field(default_factory=rules.DistractionSettings)

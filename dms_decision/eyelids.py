@@ -34,18 +34,18 @@ def openness(gap_m: Estimate, baseline_m: float = TYPICAL_LID_GAP_M) -> Estimate
 
 
 class OpenEyeBaseline:
-    def __init__(self) -> None:
-        self.gap_m = TYPICAL_LID_GAP_M
+    def __init__(self, gap_m: float = TYPICAL_LID_GAP_M, learned_s: float = 0.0) -> None:
+        self.gap_m, self.learned_s = gap_m, learned_s
         self._seconds = np.zeros(round(_WIDEST_M / _BIN_M) + 1)
-        self._learned_s = 0.0
+        self._seconds[round(min(gap_m, _WIDEST_M) / _BIN_M)] = learned_s
 
     def learn(self, gap_m: float, step_s: float) -> None:
-        if gap_m < _NARROWEST_M or self._learned_s > _LEARNING_S:
+        if gap_m < _NARROWEST_M or self.learned_s > _LEARNING_S:
             return
         self._seconds[round(min(gap_m, _WIDEST_M) / _BIN_M)] += step_s
-        self._learned_s += step_s
-        if self._learned_s >= _TRUSTED_S:
-            rank_s = _BASELINE_SHARE * self._learned_s
+        self.learned_s += step_s
+        if self.learned_s >= _TRUSTED_S:
+            rank_s = _BASELINE_SHARE * self.learned_s
             self.gap_m = _BIN_M * float(self._seconds.cumsum().searchsorted(rank_s))
 
 

@@ -1,8 +1,9 @@
-"""Finds straight ahead in the camera's frame, as the direction where the driver mostly looks."""
+"""Finds straight ahead in one camera's frame from ordinary driving, and notices when it changes."""
 
 from __future__ import annotations
 
 import math
+from enum import Enum, auto
 
 import numpy as np
 
@@ -12,32 +13,34 @@ from dms_core.geometry import (
     angle_deg,
     axes_along,
     rotation,
-    unit,
     yaw_pitch,
 )
 from dms_core.measurements import Direction, HeadPose
-from dms_core.settings import MountingSettings
+from dms_core.settings import MountingSettings, Settings
+from dms_decision.gaze_memory import PLACE_DEG, GazeMemory, Road, is_above
+from dms_decision.posture import Posture, rows_of
 
-_CELL_DEG = 2.0
-_REACH_DEG = 70.0  # A camera further from the driver's forward could not see the eyes.
-_CELLS = np.arange(-_REACH_DEG, _REACH_DEG + 1, _CELL_DEG)
-_SPREAD_DEG = 5.0
-_BLUR = np.exp(-0.5 * ((_CELLS[:, None] - _CELLS) / _SPREAD_DEG) ** 2)
-_CENTRE_DEG = 12.0  # What counts as looking at the road's centre.
 _MAX_OFFSET_DEG = 16.0  # of a driver's gaze from a stated mounting: three standard deviations
-_MIN_CENTRE_SHARE = 0.5
-_MEMORY_S = 180.0
-_UPDATE_S = 0.5
-# Once straight ahead is known, a long stare elsewhere is likelier a phone or a passenger than a
-# moved camera, and one downwards most of all. Such gaze teaches this much more slowly.
-_ASIDE_WEIGHT, _BELOW_WEIGHT = 0.25, 0.05
+_LONG_S, _RECENT_S, _UPDATE_S = 180.0, 12.0, 0.5
+# Eyes this far down in the head are on a phone, unless they stay for longer than any car survives.
+_LOWERED_DEG, _LOWERED_S = 22.0, 90.0
+_PATIENCE = 3.0  # A place above the road delays calibration by at most this factor.
+_KNOCK_DEG, _KNOCK_S = 8.0, 1.5  # A smaller knock raises no alarm, and can wait for the evidence.
+_NUDGE_DEG, _ROLL_DEG, _SAME_GAZE_DEG = 3.0, 10.0, 7.0
+_MOVED_M, _SAME_SEAT_M = 0.06, 0.1
+
+
+class Change(Enum):
+    CAMERA = auto()
+    SEAT = auto()
+    DRIVER = auto()
 
 
 class StraightAhead:
     """With a mounting, this learns only the driver's small offset from it."""
 
-    def __init__(self, mounting: MountingSettings, needed_s: float) -> None:
-        self._needed_s = needed_s
+    def __init__(self, settings: Settings, mounting: MountingSettings) -> None:
+        self._needed_s, self._side = settings.zone.calibration_s, settings.driver.side
         self._mounting: Array | None = None
         if mounting.yaw_deg is not None and mounting.pitch_deg is not None:
             angles = (mounting.yaw_deg, mounting.pitch_deg, mounting.roll_deg)
@@ -46,60 +49,143 @@ class StraightAhead:
         self.cabin_from_optical = FACING_FROM_OPTICAL if self._mounting is None else self._mounting
         # The gaze carries an offset of the driver's own, mostly in pitch, which the head does not.
         self.cabin_from_optical_for_head = self.cabin_from_optical
-        self.eye_point: Array | None = None  # in the optical frame
-        self._seconds = np.zeros((len(_CELLS), len(_CELLS)))
-        # For each cell, sums over time of the gaze, the head's forward and left, and its position.
-        self._sums = np.zeros((*self._seconds.shape, 4, 3))
-        self._total_s = self._pending_s = 0.0
+        self.usual: Posture | None = None  # of the driver who watches the road
+        self.pinned = False  # A guided calibration is not to drift from what it was fitted to.
+        self.recovering = False
+        self._known = False  # Whether `usual` is more than a guess.
+        self._doubt: Change | None = None  # What it would mean if `usual` no longer held.
+        self._forget()
 
-    def learn(self, gaze: Direction, head: HeadPose, step_s: float) -> None:
-        vector = gaze.vector
-        if self._mounting is not None and angle_deg(vector, self._mounting[0]) > _MAX_OFFSET_DEG:
-            return
-        right, down, ahead = vector.tolist()
-        angles = (
-            math.degrees(math.atan2(right, -ahead)),
-            math.degrees(math.asin(max(-1.0, min(1.0, down)))),
-        )
-        weight = step_s
-        learned = self.calibrated and self.eye_point is not None
-        if learned and angle_deg(vector, self.cabin_from_optical[0]) > _CENTRE_DEG:
-            below = vector @ self.cabin_from_optical[2] < -math.sin(math.radians(_CENTRE_DEG))
-            weight *= _BELOW_WEIGHT if below else _ASIDE_WEIGHT
-        self._total_s += weight
-        if max(map(abs, angles)) <= _REACH_DEG:
-            cell = tuple(round((angle + _REACH_DEG) / _CELL_DEG) for angle in angles)
-            self._seconds[cell] += weight
-            self._sums[cell] += weight * np.array([vector, *head.axes.T[:2], head.position])
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.calibrated else min(0.99, self._long.age_s / self._needed_s)
+
+    @property
+    def is_settled(self) -> bool:
+        return self._known and self.calibrated
+
+    def restore(self, usual: Posture, pinned: bool, meaning: Change) -> None:
+        self._adopt(usual)
+        self._known, self.pinned = True, pinned
+        self.doubt(meaning)
+
+    def doubt(self, meaning: Change) -> None:
+        """What is known counts again only when the eyes are seen in their usual place."""
+        if self._known:
+            self._doubt, self.calibrated = self._doubt or meaning, self._mounting is not None
+            self._recent = GazeMemory(_RECENT_S, self._side)
+
+    def watch(self, head: HeadPose) -> None:
+        """For every frame with a face, whether the car moves or not."""
+        if self._doubt and self.usual and not self.calibrated:
+            self.calibrated = math.dist(head.position, self.usual.eyes) < _SAME_SEAT_M
+
+    def learn(self, gaze: Direction, head: HeadPose, step_s: float) -> Change | None:
+        rows = rows_of(gaze, head)
+        self._lately.append(rows)
+        if self._mounting is None or angle_deg(gaze.vector, self._mounting[0]) <= _MAX_OFFSET_DEG:
+            self._long.add(rows, step_s)
+        self._recent.add(rows, step_s)
         self._pending_s += step_s
-        if self._pending_s >= _UPDATE_S:
-            self._update()
+        if self._pending_s < _UPDATE_S:
+            return None
+        if self._is_knocked():
+            self._mounting, self._doubt = None, None
+            self.calibrated = self._known = self.pinned = False
+            self.recovering = True
+            self._forget()
+            return Change.CAMERA
+        self._long.fade(self._pending_s)
+        self._recent.fade(self._pending_s)
+        self._pending_s, self._lately = 0.0, []
+        if not self._known:
+            self._search()
+            return None
+        return self._notice_change() or self._refine()
 
-    def _update(self) -> None:
-        kept = math.exp(-self._pending_s / _MEMORY_S)
-        self._pending_s = 0.0
-        self._seconds *= kept
-        self._sums *= kept
-        self._total_s *= kept
-        density = _BLUR @ self._seconds @ _BLUR
-        row, column = np.unravel_index(density.argmax(), density.shape)
-        offsets = np.hypot.outer(_CELLS - _CELLS[row], _CELLS - _CELLS[column])
-        centre_s = self._seconds[offsets <= _CENTRE_DEG].sum()
-        # Forgetting caps what can be gathered, so the target is discounted in the same way.
-        needed_s = _MEMORY_S * (1 - math.exp(-self._needed_s / _MEMORY_S))
-        if self._total_s >= needed_s and centre_s >= _MIN_CENTRE_SHARE * self._total_s:
-            self.calibrated = True
-        elif self.calibrated or not centre_s:
-            return
-        weights = np.outer(_BLUR[row], _BLUR[column])
-        forward, facing, left, position = np.tensordot(weights, self._sums) / np.vdot(
-            weights, self._seconds
+    def _forget(self) -> None:
+        self._long, self._recent = (GazeMemory(s, self._side) for s in (_LONG_S, _RECENT_S))
+        self._lately: list[Array] = []
+        self._pending_s = self._knocked_s = 0.0
+
+    def _is_knocked(self) -> bool:
+        if not (self._known and self.usual):
+            return False
+        if self.usual.knock_deg(Posture(np.mean(self._lately, 0))) >= _KNOCK_DEG:
+            self._knocked_s += self._pending_s
+        else:
+            self._knocked_s = max(0.0, self._knocked_s - self._pending_s / 2)
+        return self._knocked_s >= _KNOCK_S
+
+    def _is_convincing(self, road: Road, memory: GazeMemory) -> bool:
+        if road.place.posture.lowered_deg > _LOWERED_DEG and memory.age_s < _LOWERED_S:
+            return False
+        if road.challenged and memory.age_s < _PATIENCE * self._needed_s:
+            return False
+        seen_s = road.place.seconds / memory.total_s * memory.age_s
+        return road.dominant and memory.age_s >= self._needed_s and seen_s >= self._needed_s / 2
+
+    def _search(self) -> None:
+        road = self._long.road(self._long.places())
+        if road and self._is_convincing(road, self._long):
+            self.calibrated = self._known = True
+            self.recovering = False
+            self._adopt(road.place.posture)
+        elif road and not self.calibrated:
+            self._adopt(road.place.posture)
+
+    def _refine(self) -> Change | None:
+        if self.pinned or self._doubt or not self.usual or self._long.age_s < self._needed_s:
+            return None
+        road = self._long.road(self._long.places(), self.usual)
+        if road is None:
+            return None
+        found = road.place.posture
+        if angle_deg(found.gaze, self.usual.gaze) <= PLACE_DEG:
+            self._adopt(found)
+        elif road.dominant and found.lowered_deg <= _LOWERED_DEG:
+            # The usual place is hardly looked at any more, or was a phone below the road.
+            if is_above(found, self.usual) or self._long.age_s > _LOWERED_S:
+                self._adopt(found)
+                return Change.CAMERA
+        return None
+
+    def _notice_change(self) -> Change | None:
+        usual, recent = self.usual, self._recent
+        if not usual or recent.age_s < (self._needed_s if self._doubt else _RECENT_S):
+            return None
+        road = recent.road(recent.places(), usual)
+        if not (road and self._is_convincing(road, recent)):
+            return None
+        found = road.place.posture
+        shift_deg, moved = angle_deg(found.gaze, usual.gaze), usual.moved_m(found) > _MOVED_M
+        is_lower = shift_deg > PLACE_DEG and is_above(usual, found)
+        rolled = (
+            shift_deg <= PLACE_DEG
+            and angle_deg(found.axes[:, 2], usual.axes[:, 2]) > _ROLL_DEG + shift_deg
         )
-        # A driver's head is upright on average, which gives the camera's roll.
-        level = unit(left) if self._mounting is None else self._mounting[1]
-        self.cabin_from_optical = axes_along(forward, level).T
-        self.eye_point = position
-        if self._mounting is None:
-            # It is level on average too, but many drivers hold it a little to one side.
-            _, pitch_deg = yaw_pitch(self.cabin_from_optical @ facing)
-            self.cabin_from_optical_for_head = rotation(0, pitch_deg).T @ self.cabin_from_optical
+        change = None
+        if usual.knock_deg(found) >= _NUDGE_DEG or rolled:
+            change, self._mounting = Change.CAMERA, None
+        elif self._doubt and is_lower and self.calibrated:
+            return None  # The same seat, and a long look down.
+        elif self._doubt and (moved or shift_deg > _SAME_GAZE_DEG or not self.calibrated):
+            change = self._doubt
+        elif moved and shift_deg <= _SAME_GAZE_DEG:
+            change = Change.SEAT
+        self._doubt, self.calibrated = None, True
+        if change:
+            self._forget()
+            self._adopt(found)
+            self.pinned = False
+        return change
+
+    def _adopt(self, usual: Posture) -> None:
+        self.usual = usual
+        if self._mounting is not None:
+            self.cabin_from_optical = axes_along(usual.gaze, self._mounting[1]).T
+            return
+        self.cabin_from_optical = usual.axes.T
+        # A head is level on average too, but many drivers hold it a little to one side.
+        _, pitch_deg = yaw_pitch(usual.head_axes[:, 0] @ usual.axes)
+        self.cabin_from_optical_for_head = rotation(0, pitch_deg).T @ self.cabin_from_optical

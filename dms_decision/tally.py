@@ -32,6 +32,15 @@ class Tally:
         else:
             bins.append([stamp_ns, amount])
 
+    def take_back(self, amount: int) -> None:
+        """From what was added last."""
+        while amount > 0 and self._bins:
+            taken = min(amount, self._bins[-1][1])
+            self._bins[-1][1] -= taken
+            self.total, amount = self.total - taken, amount - taken
+            if not self._bins[-1][1]:
+                self._bins.pop()
+
     def clear(self) -> None:
         self._bins.clear()
         self.total = 0

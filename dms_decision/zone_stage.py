@@ -2,88 +2,131 @@
 
 from __future__ import annotations
 
+import logging
+import math
+from collections import defaultdict
+
 import numpy as np
 
-from dms_core.geometry import direction, yaw_pitch
-from dms_core.judgements import UNKNOWN_ZONE, Attention, Eyes, ZoneKind
-from dms_core.measurements import (
-    CabinGaze,
-    Direction,
-    Estimate,
-    Gaze,
-    HeadPose,
-    Sighting,
-    without_unsound,
-)
-from dms_core.settings import Settings
-from dms_core.stamps import Order, StampOrder, step_ns, to_seconds
+from dms_core.geometry import direction
+from dms_core.judgements import UNKNOWN_ZONE, Attention, Calibration, Eyes
+from dms_core.measurements import CabinGaze, Direction, Estimate, Gaze, HeadPose, Sighting
+from dms_core.settings import MountingSettings, Settings
+from dms_core.stamps import Order, StampOrder
 from dms_core.vehicle import VehicleState
 from dms_decision.cabin import load_cabin
-from dms_decision.eyelids import LidState, OpenEyeBaseline, level_gap, openness
-from dms_decision.steady_gaze import SteadyGaze
-from dms_decision.straight_ahead import StraightAhead
-from dms_decision.vehicle_history import VehicleHistory
+from dms_decision.camera_queue import CameraQueue, Instant
+from dms_decision.camera_view import CameraView, View, is_driving
+from dms_decision.eyelids import LidState
+from dms_decision.fusion import FRESH_NS, fuse
+from dms_decision.last_look import LastLook
+from dms_decision.profile import Profile
+from dms_decision.straight_ahead import Change
+from dms_decision.vehicle_history import Car, VehicleHistory
+from dms_decision.zone_classifier import SAME_SEAT_M
+from dms_decision.zone_finder import Finding, ZoneFinder
 
-# Before straight ahead is known, a direction in the cabin is little better than a guess.
-_UNCALIBRATED_SIGMA_DEG = 30.0
-# The road's edges allow for this much error. A worse gaze must clear them by its excess.
-_ALLOWED_SIGMA_DEG = 8.0
 _ZONE_CENTRE_SIGMA_DEG = 8.0
-_YAWNING = 0.5  # A mouth this far open throws the head back and distorts the mesh.
+_NEWS = {
+    Change.CAMERA: "The camera has turned, or straight ahead was wrong; calibrating again",
+    Change.SEAT: "The driver sits in a new place, which is now their usual one",
+    Change.DRIVER: "Another driver seems to have taken the seat; learning them afresh",
+}
+
+_log = logging.getLogger("dms")
 
 
 class ZoneStage:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, profile: Profile | None = None) -> None:
         self._settings = settings
         self.cabin = load_cabin(settings)
+        self._blank = Profile(side=settings.driver.side, zones=list(self.cabin.named))
         self._vehicle = VehicleHistory(settings.vehicle)
-        self._order = StampOrder()
-        self._meet_driver(0)
+        self._orders: dict[int, StampOrder] = defaultdict(StampOrder)
+        self._queue = CameraQueue()
+        self.use(profile)
 
-    def _meet_driver(self, driver_id: int) -> None:
-        self._driver_id = driver_id
-        self._ahead = StraightAhead(self._settings.mounting, self._settings.zone.calibration_s)
-        self._baseline = OpenEyeBaseline()
-        self._steady = SteadyGaze()
+    def use(self, profile: Profile | None) -> None:
+        """Forgets the driver, and starts from this."""
+        self._profile = profile or self._blank
+        self._is_their_own = True  # False once somebody else has taken the seat.
+        self._cameras: dict[int, CameraView] = {}
+        self._views: dict[int, View] = {}
+        self.finder = ZoneFinder(self._settings.zone, self.cabin, self._profile)
+        self._last_look = LastLook(self.cabin)
         self._lids = LidState(self._settings.zone.closed_below)
+
+    def learned(self) -> Profile | None:
+        """The profile as it now stands; None if that would mix two drivers."""
+        if not self._is_their_own:
+            return None
+        cameras = dict(enumerate(self._profile.cameras))
+        cameras.update({i: known for i, c in self._cameras.items() if (known := c.learned())})
+        finder = self.finder
+        learned = {
+            "cameras": [cameras.get(index) for index in range(max(cameras, default=-1) + 1)],
+            "checks": {name: list(each) for name, each in finder.places.checks.items()},
+            "glances": {name: list(each) for name, each in finder.patterns.examples.items()},
+        }
+        return self._profile.model_copy(update=learned)
 
     def add_vehicle(self, state: VehicleState) -> None:
         self._vehicle.add(state)
 
     def step(self, seen: Gaze) -> Attention:
-        seen = without_unsound(seen, "head", "gaze", "lid_gap_m", "mouth_opening")
-        step_s = to_seconds(step_ns(self._order.latest_ns, seen.stamp_ns))
-        order = self._order.place(seen.stamp_ns)
-        if order is Order.REWIND or seen.driver_id != self._driver_id:
-            self._meet_driver(seen.driver_id)
+        """For a car with one camera."""
+        return self._judge(seen.stamp_ns, self._watch({0: seen}))
 
-        # A driver who is not driving may read or doze, which teaches nothing.
-        car, share_open = self._vehicle.car_at(seen.stamp_ns), None
-        if gap := level_gap(seen):
-            if not car.automated:
-                self._baseline.learn(gap.value, step_s)
-            share_open = openness(gap, self._baseline.gap_m)
-        eyes = self._lids.judge(share_open)
-        gaze = None if eyes is Eyes.CLOSED else seen.gaze
-        gaze = gaze and self._steady.step(seen.stamp_ns, gaze)
-        moving = car.reaches(self._settings.zone.calibration_min_speed_kmh)
-        yawning = seen.mouth_opening and seen.mouth_opening.value > _YAWNING
-        if gaze and seen.head and moving and not (yawning or car.automated or car.off_duty):
-            self._ahead.learn(gaze, seen.head, step_s)
+    def step_camera(self, camera: int, seen: Gaze) -> list[Attention]:
+        """For one of several. It may hold a frame back until the others have sent theirs."""
+        return self._judge_all(self._queue.add(camera, seen))
 
-        gaze = gaze and self._gaze_in_cabin(gaze, from_head=seen.lid_gap_m is None)
-        zone = self._zone_of(gaze)
+    def flush(self) -> list[Attention]:
+        return self._judge_all(self._queue.flush())
+
+    def _judge_all(self, instants: list[Instant]) -> list[Attention]:
+        judged = []
+        for instant in instants:
+            car, stamp_ns = self._watch(instant), max(seen.stamp_ns for seen in instant.values())
+            if not self._queue.is_overtaken(stamp_ns, instant):
+                judged.append(self._judge(stamp_ns, car))
+        return judged
+
+    def _watch(self, instant: Instant) -> Car:
+        stamp_ns = max(seen.stamp_ns for seen in instant.values())
+        if any(self._orders[i].place(seen.stamp_ns) is Order.REWIND for i, seen in instant.items()):
+            self.use(self._profile)
+        car = self._vehicle.car_at(stamp_ns)
+        for index, seen in instant.items():
+            camera = self._cameras.get(index) or self._add_camera(index)
+            self._views[index] = camera.step(seen, car)
+            if camera.change:
+                self._heed(camera.change)
+        return car
+
+    def _judge(self, stamp_ns: int, car: Car) -> Attention:
+        fresh = [v for v in self._views.values() if abs(stamp_ns - v.stamp_ns) <= FRESH_NS]
+        view = fuse(fresh)
+        eyes = self._lids.judge(view.openness)
+        gaze = self._last_look.step(view)
+        gaze = None if eyes is Eyes.CLOSED else gaze
+        found = self.finder.find(stamp_ns, gaze, view.head)
+        driving = is_driving(car, self._settings.zone) and view.openness is not None
         return Attention(
-            seen.stamp_ns,
-            seen.sighting,
-            self._ahead.calibrated,
-            zone,
-            self.cabin.kinds[zone],
+            stamp_ns,
+            view.sighting,
+            view.calibrated,
+            found.zone,
+            self.cabin.kinds[found.zone],
             eyes,
-            seen.head and self._head_in_cabin(seen.head),
+            view.head,
             gaze,
-            share_open,
-            seen.mouth_opening,
+            view.openness,
+            view.mouth_opening,
+            self._calibration(view.calibrated),
+            max(camera.ahead.progress for camera in self._cameras.values()),
+            found.chances,
+            self.finder.judge_glance(stamp_ns, found.zone, gaze, view.head, driving),
         )
 
     def step_table(self, row: CabinGaze) -> Attention:
@@ -92,41 +135,50 @@ class ZoneStage:
         eyes = self._lids.judge(share_open)
         if share_open is None and row.eyes_open is not None:
             eyes = Eyes.OPEN if row.eyes_open else Eyes.CLOSED
-        gaze, zone = row.gaze, self._zone_of(row.gaze)
-        if gaze is None and row.zone:
-            zone, centre = row.zone, self.cabin.centres.get(row.zone)
+        head = None
+        if row.head_axes is not None:
+            head = HeadPose(row.head_axes, np.array(row.eyes_m or (0.0, 0.0, 0.0)), 0.0, 0.0)
+        gaze = None if eyes is Eyes.CLOSED else row.gaze
+        found = self.finder.find(row.stamp_ns, gaze, head)
+        if row.gaze is None and row.zone and eyes is not Eyes.CLOSED:
+            found, centre = Finding(row.zone, ((row.zone, 1.0),)), self.cabin.centres.get(row.zone)
             gaze = Direction(direction(*centre), _ZONE_CENTRE_SIGMA_DEG) if centre else None
-        if eyes is Eyes.CLOSED:
-            gaze, zone = None, UNKNOWN_ZONE
-        elif not row.has_lids and zone != UNKNOWN_ZONE:
+        if not row.has_lids and eyes is not Eyes.CLOSED and found.zone != UNKNOWN_ZONE:
             eyes = Eyes.OPEN  # A tracker that measures a gaze sees open eyes.
         present = (eyes is not Eyes.UNKNOWN or gaze is not None) if row.face is None else row.face
-        sighting = Sighting.DRIVER if present or zone != UNKNOWN_ZONE else Sighting.NO_FACE
-        head = None if row.head_axes is None else HeadPose(row.head_axes, np.zeros(3), 0.0, 0.0)
+        sighting = Sighting.DRIVER if present or found.zone != UNKNOWN_ZONE else Sighting.NO_FACE
         mouth = None if row.mouth_opening is None else Estimate(row.mouth_opening, 0.0)
-        zone = zone if row.calibrated else UNKNOWN_ZONE
-        place = (row.calibrated, zone, self.cabin.kinds[zone])
-        return Attention(row.stamp_ns, sighting, *place, eyes, head, gaze, share_open, mouth)
+        found = found if row.calibrated else Finding()
+        driving = is_driving(self._vehicle.car_at(row.stamp_ns), self._settings.zone)
+        return Attention(
+            *(row.stamp_ns, sighting, row.calibrated, found.zone, self.cabin.kinds[found.zone]),
+            *(eyes, head, gaze, share_open, mouth),
+            self._calibration(row.calibrated),
+            float(row.calibrated),
+            found.chances,
+            self.finder.judge_glance(row.stamp_ns, found.zone, gaze, head, driving),
+        )
 
-    def _gaze_in_cabin(self, gaze: Direction, from_head: bool) -> Direction:
-        ahead = self._ahead
-        turn = ahead.cabin_from_optical_for_head if from_head else ahead.cabin_from_optical
-        sigma = gaze.sigma_deg if ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
-        return Direction(turn @ gaze.vector, sigma)
+    def _add_camera(self, index: int) -> CameraView:
+        known = dict(enumerate(self._profile.cameras if self._is_their_own else ())).get(index)
+        mounting = MountingSettings() if index else self._settings.mounting
+        self._cameras[index] = CameraView(self._settings, mounting, known)
+        return self._cameras[index]
 
-    def _head_in_cabin(self, head: HeadPose) -> HeadPose:
-        turn, eye_point = self._ahead.cabin_from_optical_for_head, self._ahead.eye_point
-        position = np.zeros(3) if eye_point is None else turn @ (head.position - eye_point)
-        sigma = head.sigma_deg if self._ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
-        return HeadPose(turn @ head.axes, position, sigma, head.sigma_m)
+    def _heed(self, change: Change) -> None:
+        _log.info(_NEWS[change])
+        if change is Change.DRIVER:
+            self._is_their_own = False
+            self.finder = ZoneFinder(self._settings.zone, self.cabin, self._blank)
 
-    def _zone_of(self, gaze: Direction | None) -> str:
-        if gaze is None or gaze.sigma_deg > self._settings.zone.max_sigma_deg:
-            return UNKNOWN_ZONE
-        angles = yaw_pitch(gaze.vector)
-        zone = self.cabin.zone_at(*angles)
-        excess = gaze.sigma_deg - _ALLOWED_SIGMA_DEG
-        off_road = self.cabin.kinds[zone] is not ZoneKind.ROAD
-        if excess > 0 and off_road and 0 < self.cabin.off_road_deg(*angles) < excess:
-            return UNKNOWN_ZONE
-        return zone
+    def _calibration(self, calibrated: bool) -> Calibration:
+        finder, first = self.finder, self._cameras.get(0)
+        if not calibrated:
+            recovering = any(camera.ahead.recovering for camera in self._cameras.values())
+            return Calibration.RECOVERING if recovering else Calibration.LEARNING
+        if finder.guided and first and first.ahead.usual:
+            moved_m = math.dist(first.ahead.usual.camera_m, finder.guided.camera_m)
+            finder.seated_as_guided = moved_m < SAME_SEAT_M
+        if finder.guided and finder.seated_as_guided:
+            return Calibration.GUIDED
+        return Calibration.PLACES if finder.places.centres or finder.guided else Calibration.AHEAD

@@ -27,6 +27,8 @@ from dms_io.tables import Row, Table, plain_name
 
 _SPEED_UNITS = {"speed_kmh": KMH, "speed_mps": 1.0, "speed_mph": MPH}
 VEHICLE_COLUMNS = ("turn_signal", "gear", "steering_deg", "yaw_rate_dps", *FLAGS)
+EYE_COLUMNS = ("eyes_x_m", "eyes_y_m", "eyes_z_m")
+_MAX_LEAN_M = 3.0
 _RADIANS = math.radians(1)
 _ANGLES = ("gaze_yaw_deg", "gaze_pitch_deg")
 _TRACKER_SIGMA_DEG = 3.0  # For a gaze table that states none.
@@ -102,6 +104,15 @@ def _gaze(row: Row) -> Direction | None:
     return Direction(direction(yaw, pitch), _TRACKER_SIGMA_DEG if sigma is None else abs(sigma))
 
 
+def _eyes_m(row: Row) -> tuple[float, float, float] | None:
+    x, y, z = map(row.number, EYE_COLUMNS)
+    if x is None or y is None or z is None:
+        return None
+    if math.hypot(x, y, z) > _MAX_LEAN_M:
+        raise row.error("give the eyes' place in metres from where they usually are")
+    return x, y, z
+
+
 def _zone(row: Row, zones: dict[str, str]) -> str | None:
     name = row.text("zone")
     if name is None:
@@ -117,6 +128,7 @@ def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]
     speed_column = _speed_column(table)
     has_lids = "eye_openness" in table.columns or "eyes_open" in table.columns
     has_vehicle = speed_column or not table.columns.keys().isdisjoint(VEHICLE_COLUMNS)
+    has_eye_place = all(column in table.columns for column in EYE_COLUMNS)
     previous_ns = None
     for row in table:
         stamp_ns = row.stamp_ns()
@@ -135,7 +147,8 @@ def _gaze_samples(table: Table, zone_names: Collection[str]) -> Iterator[Sample]
         zone = None if gaze else _zone(row, zones)
         face, mouth = row.flag("face"), row.number("mouth_opening")
         judged = (row.flag("eyes_open"), row.flag("calibrated") is not False)
-        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, face, head, mouth, *judged)
+        eyes = _eyes_m(row) if has_eye_place else None
+        yield CabinGaze(stamp_ns, gaze, zone, openness, has_lids, face, head, mouth, *judged, eyes)
 
 
 def open_gaze_table(path: Path, zone_names: Collection[str]) -> Recording:

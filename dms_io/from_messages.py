@@ -9,7 +9,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dms_core.geometry import from_quaternion
-from dms_core.judgements import Attention, Event, EventType, Eyes, Level, ZoneKind
+from dms_core.judgements import (
+    Attention,
+    Calibration,
+    Event,
+    EventType,
+    Eyes,
+    GlanceKind,
+    GlanceVerdict,
+    Level,
+    ZoneKind,
+)
 from dms_core.measurements import CameraModel, Direction, Estimate, Face, Gaze, HeadPose, Sighting
 from dms_core.stamps import NS_PER_S
 from dms_core.vehicle import FLAGS, Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
@@ -109,7 +119,7 @@ def face(message: Any) -> Face:
         shape = (2, message.crop_height, message.crop_width)
         crops = np.frombuffer(message.eye_crops, np.uint8).reshape(shape)
     track = (Sighting(message.sighting.value), message.driver_id, message.confidence)
-    return Face(stamp_ns(message), camera, *track, landmarks, crops)
+    return Face(stamp_ns(message), camera, *track, landmarks, crops, _head(message.trail))
 
 
 def gaze(message: Any) -> Gaze:
@@ -125,6 +135,7 @@ def gaze(message: Any) -> Gaze:
 
 
 def zone(message: Any) -> Attention:
+    glance = (GlanceKind(message.glance), message.glance_pattern, message.excused_time)
     return Attention(
         stamp_ns(message),
         Sighting(message.sighting.value),
@@ -136,6 +147,10 @@ def zone(message: Any) -> Attention:
         _direction(message.gaze),
         _estimate(message.eye_openness),
         _estimate(message.mouth_opening),
+        Calibration(message.calibration),
+        message.calibration_progress,
+        tuple(zip(message.zones, map(float, message.probabilities))),
+        GlanceVerdict(*glance) if message.glance else None,
     )
 
 

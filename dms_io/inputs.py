@@ -6,7 +6,7 @@ import heapq
 import itertools
 from dataclasses import replace
 from pathlib import Path
-from typing import Collection, Iterator
+from typing import Collection, Iterator, Sequence
 
 from dms_core.errors import InputError
 from dms_core.measurements import CabinGaze, Frame
@@ -33,27 +33,64 @@ def is_bag(path: Path) -> bool:
 
 def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ()) -> Recording:
     """`zone_names` are those that a gaze table may use."""
+    replay = settings.replay
+    recording = _open(path, replay.image_topic, settings, zone_names)
+    samples = _joined(path, recording.samples, _read_tables(replay), replay)
+    if replay.other_cameras:
+        if not recording.has_images:
+            raise InputError(f"{path}: a gaze table cannot be joined with other cameras")
+        samples = _with_other_cameras(path, samples, replay.other_cameras, settings)
+    return replace(recording, samples=samples)
+
+
+def _with_other_cameras(
+    path: Path, samples: Iterator[Sample], others: Sequence[str], settings: Settings
+) -> Iterator[Sample]:
+    """Bags keep their stamps. Anything else is taken to start with the first camera."""
+    for first in samples:
+        if isinstance(first, Frame):
+            break
+        yield first
+    assert isinstance(first, Frame)
+
+    def frames(source: int, name: str, start_ns: int) -> Iterator[Frame]:
+        own = Path(name).expanduser()
+        is_topic = is_bag(path) and name.startswith("/") and not own.exists()
+        recording = _open(path, name, settings) if is_topic else _open(own, "", settings)
+        if not recording.has_images:
+            raise InputError(f"{name}: another camera must be a recording of pictures")
+        shift_ns = 0 if is_topic or (is_bag(path) and is_bag(own)) else None
+        for frame in recording.samples:
+            if isinstance(frame, Frame):
+                shift_ns = start_ns - frame.stamp_ns if shift_ns is None else shift_ns
+                yield replace(frame, stamp_ns=frame.stamp_ns + shift_ns, source=source)
+
+    streams = (frames(number, name, first.stamp_ns) for number, name in enumerate(others, 1))
+    yield from heapq.merge(itertools.chain([first], samples), *streams, key=stamp_order)
+
+
+def _open(
+    path: Path, image_topic: str, settings: Settings, zone_names: Collection[str] = ()
+) -> Recording:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if path.is_file() and not path.stat().st_size:
         raise InputError(f"{path}: the file is empty")
-    replay, optics = settings.replay, Optics(settings.camera)
-    tables = _read_tables(replay)
+    optics = Optics(settings.camera)
     # rosbags and PyAV are slow to import, so each is loaded only for its own kind of input.
     if is_bag(path):
         from dms_io.bag_reader import open_bag
 
-        recording = open_bag(path, replay.image_topic, optics)
+        recording = open_bag(path, image_topic, optics)
     elif path.is_dir():
-        recording = open_folder(path, replay.folder_fps, optics)
+        recording = open_folder(path, settings.replay.folder_fps, optics)
     elif is_table(path):
         recording = open_gaze_table(path, zone_names)
     else:
         from dms_io.video import open_video
 
         recording = open_video(path, optics)
-    samples = _joined(path, _in_time(path, recording.samples), tables, replay)
-    return replace(recording, samples=samples)
+    return replace(recording, samples=_in_time(path, recording.samples))
 
 
 def _read_tables(replay: ReplaySettings) -> list[Sample]:

@@ -15,7 +15,7 @@ from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
 from dms_core.vehicle import FLAGS, KMH, VehicleState
-from dms_io.drive_tables import VEHICLE_COLUMNS
+from dms_io.drive_tables import EYE_COLUMNS, VEHICLE_COLUMNS
 
 FORMAT_VERSION = 1
 RESULT_FILES = ("frames.csv", "events.csv", "summary.json")
@@ -29,6 +29,7 @@ _FRAME_COLUMNS = (
     *("readiness_score", "takeover_bound_s", "available", "policy", "eyes_open"),
     *("sleepiness", "perclos", "blinks_per_minute", "blink_duration_s"),
     *("attend_buffer_s", "road_center_share", "speed_limit_kmh", *VEHICLE_COLUMNS),
+    *(*EYE_COLUMNS, "zone_probability", "calibration", "glance", "glance_pattern"),
 )
 _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
 _EYES_OPEN_CELLS = {Eyes.OPEN: 1, Eyes.CLOSED: 0}
@@ -52,6 +53,14 @@ def _vehicle_cells(state: VehicleState) -> list[object]:
     turns = (cell(rad and math.degrees(rad)) for rad in (state.steering_rad, state.yaw_rate_rps))
     flags = (getattr(state, name) for name in FLAGS)
     return [*words, *turns, *("" if flag is None else int(flag) for flag in flags)]
+
+
+def _zone_cells(attention: Attention) -> list[str]:
+    head, glance = attention.head, attention.glance
+    eyes_m = head.position.tolist() if head else (None,) * 3
+    chance = cell(dict(attention.chances).get(attention.zone), 3)
+    verdict = (label(glance.kind), glance.pattern) if glance else ("", "")
+    return [*(cell(m, 3) for m in eyes_m), chance, label(attention.calibration), *verdict]
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -115,6 +124,7 @@ class Results:
                 cell(driver.road_center_share, 3),
                 cell(driver.speed_limit_mps and driver.speed_limit_mps / KMH, 1),
                 *_vehicle_cells(driver.vehicle),
+                *_zone_cells(attention),
             )
         )
         self._frame_ns = step_ns(self.last_ns, decision.stamp_ns)
@@ -147,6 +157,7 @@ class Results:
             "frames": self.frames,
             "frames_with_face": self.faces,
             "blinks": driver.blinks if driver else 0,
+            "calibration": label(driver.attention.calibration) if driver else None,
             "speed_assumed_s": round(to_seconds(self._assumed_ns), 3),
             "impossible_speeds": driver.impossible_speeds if driver else 0,
             "signs": {label(each): driver.signs[each] if driver else 0 for each in Verdict},

@@ -11,7 +11,7 @@ from typing import Any, Callable
 import numpy as np
 
 from dms_core.geometry import to_quaternion
-from dms_core.judgements import Attention, Decision, Drowsiness, Event
+from dms_core.judgements import Attention, Decision, Drowsiness, Event, GlanceKind, GlanceVerdict
 from dms_core.measurements import Direction, Estimate, Face, Frame, Gaze, HeadPose
 from dms_core.stamps import NS_PER_S, to_ns
 from dms_core.vehicle import FLAGS, RoadSigns, VehicleState
@@ -154,6 +154,7 @@ class Encoder:
             crop_width=crops.shape[2],
             crop_height=crops.shape[1],
             eye_crops=crops.ravel(),
+            trail=self._head(face.trail),
         )
 
     def gaze(self, gaze: Gaze, frame_id: str) -> Any:
@@ -169,6 +170,7 @@ class Encoder:
         )
 
     def zone(self, attention: Attention) -> Any:
+        glance = attention.glance or GlanceVerdict(GlanceKind.NONE)
         return self._make(
             "dms_msgs/Zone",
             header=self.header(attention.stamp_ns),
@@ -181,6 +183,13 @@ class Encoder:
             gaze=self._direction(attention.gaze),
             eye_openness=self._estimate(attention.eye_openness),
             mouth_opening=self._estimate(attention.mouth_opening),
+            calibration=int(attention.calibration),
+            calibration_progress=float(attention.calibration_progress),
+            zones=[zone for zone, _ in attention.chances],
+            probabilities=np.array([chance for _, chance in attention.chances], np.float32),
+            glance=int(glance.kind),
+            glance_pattern=glance.pattern,
+            excused_time=float(glance.excused_s),
         )
 
     def driver_state(self, decision: Decision) -> Any:

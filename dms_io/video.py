@@ -19,7 +19,7 @@ from dms_io.recording import Recording
 # By quarter turns anticlockwise.
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # Cameras write tags that are not UTF-8. PyAV before 19 has to be told to pass over them.
-_LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
+LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 _CUT_SHORT_S = 0.3
 _TICKS_PER_S = 90_000
 
@@ -79,7 +79,7 @@ def _frames(path: Path, container: Any, optics: Optics) -> Iterator[Frame]:
 
 def open_video(path: Path, optics: Optics) -> Recording:
     try:
-        container = av.open(str(path.absolute()), **_LENIENT)
+        container = av.open(str(path.absolute()), **LENIENT)
     except av.FFmpegError as error:
         raise InputError(f"{path}: not a video, or one that was cut short") from error
     if not container.streams.video:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,12 +11,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dms_core.geometry import Array, axes_along
-from dms_core.measurements import CameraModel
+from dms_core.geometry import FACING_FROM_OPTICAL, Array, axes_along, rotation, yaw_pitch_roll
+from dms_core.measurements import CameraModel, HeadPose
 from dms_perception import landmarks as points
 
 _RIGHT = np.array([1.0, 0.0, 0.0])
 _EYE_CORNERS = np.concatenate([points.OUTER_CORNERS, points.INNER_CORNERS])
+# Fitted to renders: the mesh under-reads nods, and turns the more the further they go.
+_PITCH_GAIN, _YAW_GAIN_PER_SQUARE_DEG = 1.12, 4.8e-5
+_HEAD_SIGMA_DEG = 3.0
+_HEAD_SIGMA_PER_MM = 0.8  # degrees for each millimetre by which the reference face misses
+_FACE_SIZE_SPREAD = 0.07  # Distance comes from the face's size, which varies this much.
 
 
 def centred_view(landmarks: Array, camera: CameraModel) -> tuple[Array, Array]:
@@ -82,3 +88,15 @@ class FaceShape:
         self.position: Array = self.view[:, 2] / fit.scale  # in the optical frame
         self.misfit_m = fit.misfit
         self.metres_per_pixel = 1 / (fit.scale * camera.fx)
+
+    @property
+    def head(self) -> HeadPose:
+        """In the optical frame."""
+        yaw, pitch, roll = yaw_pitch_roll(FACING_FROM_OPTICAL @ self.axes)
+        yaw *= 1 + _YAW_GAIN_PER_SQUARE_DEG * yaw**2
+        return HeadPose(
+            self.view @ FACING_FROM_OPTICAL.T @ rotation(yaw, _PITCH_GAIN * pitch, roll),
+            self.position,
+            math.hypot(_HEAD_SIGMA_DEG, _HEAD_SIGMA_PER_MM * 1000 * self.misfit_m),
+            _FACE_SIZE_SPREAD * math.hypot(*self.position),
+        )

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import logging
-from typing import Tuple
 
 import cv2
 
 from dms_core.geometry import Array
-from dms_core.measurements import CameraModel, Face, Frame, Sighting
+from dms_core.measurements import Face, Frame, HeadPose, Sighting
 from dms_core.settings import Settings
 from dms_core.stamps import Order, StampOrder, to_ns
-from dms_perception import landmarks as points
 from dms_perception.detector import FaceDetector
-from dms_perception.driver_choice import Choice, DriverChooser, Place
+from dms_perception.driver_choice import Choice, DriverChooser
 from dms_perception.eye_crops import cut_eyes
-from dms_perception.face_shape import FaceShape
+from dms_perception.follower import Follower, Found
 from dms_perception.mesh import FaceMesh, MeshFit
 from dms_perception.model_store import load_models, model_folder
 from dms_perception.patches import Region, to_grey
@@ -23,34 +21,24 @@ from dms_perception.patches import Region, to_grey
 _SCAN_PERIOD_NS = to_ns(0.5)  # for other faces, while the driver is followed
 _SEARCH_PERIOD_NS = to_ns(0.095)  # for a driver who has been gone for longer than...
 _EAGER_NS = to_ns(1.0)
-_MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of who is there now.
 _NEW_FACE_CONFIDENCE = 0.9  # More than it takes to keep one: the mesh half sees faces in noise.
 _SAME_FACE = 0.25  # region widths
 # When a head lifts quickly, the mesh can settle on its nose and chin as a smaller face, and be
 # sure of it. That lies within this many widths of the true one, and seems this much further away.
 _SAME_HEAD, _SLIP_RATIO = 0.45, 1.1
-_MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
+_NO_TRAIL = (Sighting.AMBIGUOUS, Sighting.TOO_DARK, Sighting.BLOCKED)
 _DARK_LEVEL, _FLAT_SPREAD = 12.0, 4.0  # grey levels
 _LOG_PERIOD_NS = to_ns(10.0)
 
 _log = logging.getLogger("dms")
-
-_Found = Tuple[MeshFit, Place]
-
-
-def _place(fit: MeshFit, camera: CameraModel) -> Place:
-    right, down, ahead = FaceShape(fit.landmarks, camera).position.tolist()
-    x, y, _ = fit.landmarks[points.RIGID].mean(0).tolist()
-    distance = (right**2 + down**2 + ahead**2) ** 0.5
-    return Place(x / camera.width, y / camera.height, right, down, distance)
 
 
 def _is_same_head(first: Region, second: Region) -> bool:
     return min(first.distance_to(second), second.distance_to(first)) < _SAME_HEAD
 
 
-def _driver(frame: Frame, fit: MeshFit, driver_id: int) -> Face:
-    seen = (fit.confidence, fit.landmarks, cut_eyes(frame.image, fit.landmarks))
+def _driver(frame: Frame, fit: MeshFit, driver_id: int, trail: HeadPose | None = None) -> Face:
+    seen = (fit.confidence, fit.landmarks, cut_eyes(frame.image, fit.landmarks), trail)
     return Face(frame.stamp_ns, frame.camera, Sighting.DRIVER, driver_id, *seen)
 
 
@@ -74,7 +62,7 @@ class FaceStage:
 
     def _start_over(self) -> None:
         self._chooser = DriverChooser(self._settings, self._chooser.driver_id)
-        self._followed: _Found | None = None
+        self._follower = Follower(self._mesh)
         self._seen_ns: int | None = None
         self._scanned_ns: int | None = None
         self._logged_ns: dict[str, int] = {}
@@ -85,69 +73,65 @@ class FaceStage:
             self._start_over()
         if self._seen_ns is None:
             self._seen_ns = frame.stamp_ns
-        unseen_ns = frame.stamp_ns - self._seen_ns
-        followed = self._follow(frame) if unseen_ns <= _MAX_GAP_NS else None
+        follower, unseen_ns = self._follower, frame.stamp_ns - self._seen_ns
+        followed, others = follower.follow(frame), []
 
         period_ns = _SCAN_PERIOD_NS if followed else _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
         scan = self._scanned_ns is None or frame.stamp_ns - self._scanned_ns >= period_ns
-        if followed and self._followed:
-            scan |= followed[1].distance_m > _SLIP_RATIO * self._followed[1].distance_m
-        others = self._scan(frame, followed) if scan else []
-        if scan and followed:
-            followed = others.pop(0)
+        if followed and follower.last:
+            scan |= followed.place.distance_m > _SLIP_RATIO * follower.last.place.distance_m
+        if scan:
+            followed, others = self._scan(frame, followed)
         if scan or followed:
-            places = [place for _, place in others]
-            self.choice = self._chooser.choose(frame.stamp_ns, followed and followed[1], places)
+            places = [other.place for other in others]
+            self.choice = self._chooser.choose(frame.stamp_ns, followed and followed.place, places)
             if self.choice.sighting is Sighting.NO_FACE:
                 self.choice = _explain_empty(frame.image, self.choice)
         elif self.choice.driver:
             self.choice = Choice(Sighting.NO_FACE)
 
-        chosen = (face for face in (followed, *others) if face and face[1] is self.choice.driver)
-        self._followed = next(chosen, None)
-        if self._followed:
+        chosen = (face for face in (followed, *others) if face and face.place is self.choice.driver)
+        driver = next(chosen, None)
+        follower.keep(frame.stamp_ns, driver)
+        if self.choice.sighting in _NO_TRAIL:
+            follower.trail = None
+        trail, driver_id = follower.trail and follower.trail.head, self._chooser.driver_id
+        if driver:
             self._seen_ns = frame.stamp_ns
-            return _driver(frame, self._followed[0], self._chooser.driver_id)
+            return _driver(frame, driver.fit, driver_id, trail)
         self._log_why_not(frame.stamp_ns)
-        return Face(frame.stamp_ns, frame.camera, self.choice.sighting, self._chooser.driver_id)
+        return Face(frame.stamp_ns, frame.camera, self.choice.sighting, driver_id, trail=trail)
 
     def still(self, frame: Frame) -> Face:
         """One picture by itself, which need not show a car: a lone face is taken as it is."""
-        faces = self._scan(frame, None)
-        choice = DriverChooser(self._settings).choose(0, None, [place for _, place in faces])
+        _, faces = self._scan(frame, None)
+        choice = DriverChooser(self._settings).choose(0, None, [face.place for face in faces])
         if len(faces) > 1 or self._settings.seat_region:
-            faces = [face for face in faces if face[1] is choice.driver]
+            faces = [face for face in faces if face.place is choice.driver]
         if not faces:
             return Face(frame.stamp_ns, frame.camera, choice.sighting)
-        first = faces[0][0]
+        first = faces[0].fit
         return _driver(frame, self._mesh.fit(frame.image, first.region) or first, driver_id=1)
 
-    def _follow(self, frame: Frame) -> _Found | None:
-        fit = self._followed and self._mesh.fit(frame.image, self._followed[0].region)
-        if not (fit and self._followed):
-            return None
-        place = _place(fit, frame.camera)
-        return (fit, place) if place.is_near(self._followed[1], _MAX_STEP_M) else None
-
-    def _scan(self, frame: Frame, followed: _Found | None) -> list[_Found]:
-        """One face for each head. The followed one comes first."""
+    def _scan(self, frame: Frame, followed: Found | None) -> tuple[Found | None, list[Found]]:
+        """The followed face, which may be fitted better, and one face for each other head."""
         self._scanned_ns = frame.stamp_ns
         faces = [followed] if followed else []
         for region in self._detector.find(frame.image, thorough=followed is None):
-            if any(known.region.distance_to(region) < _SAME_FACE for known, _ in faces):
+            if any(known.fit.region.distance_to(region) < _SAME_FACE for known in faces):
                 continue
             fit = self._mesh.fit(frame.image, region)
             if fit is None or fit.confidence < _NEW_FACE_CONFIDENCE:
                 continue
-            place = _place(fit, frame.camera)
-            for index, (known, known_place) in enumerate(faces):
-                if _is_same_head(known.region, fit.region):
-                    if place.distance_m < known_place.distance_m:
-                        faces[index] = (fit, place)
+            found = Found.of(fit, frame.camera)
+            for index, known in enumerate(faces):
+                if _is_same_head(known.fit.region, fit.region):
+                    if found.place.distance_m < known.place.distance_m:
+                        faces[index] = found
                     break
             else:
-                faces.append((fit, place))
-        return faces
+                faces.append(found)
+        return (faces[0], faces[1:]) if followed else (None, faces)
 
     def _log_why_not(self, stamp_ns: int) -> None:
         if self.choice.sighting not in (Sighting.AMBIGUOUS, Sighting.OTHERS_ONLY):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from dms_core.geometry import FACING_FROM_OPTICAL, Array, rotation, yaw_pitch_roll
 from dms_core.measurements import Direction, Estimate, Face, Gaze, HeadPose
 from dms_core.settings import Settings
 from dms_perception import landmarks as points
@@ -12,20 +11,15 @@ from dms_perception.eye_crops import crop_axes
 from dms_perception.eye_network import EyeNetwork
 from dms_perception.face_shape import FaceShape
 
-# Fitted to renders: the mesh under-reads nods, and turns the more the further they go.
-_PITCH_GAIN, _YAW_GAIN_PER_SQUARE_DEG = 1.12, 4.8e-5
-_HEAD_SIGMA_DEG = 3.0
-_HEAD_SIGMA_PER_MM = 0.8  # degrees for each millimetre by which the reference face misses
-_FACE_SIZE_SPREAD = 0.07  # Distance comes from the face's size, which varies this much.
 # With the eyes hidden, the head stands for the gaze, which is often this far from it.
 _HEAD_ONLY_SIGMA_DEG = 14.0
+_CLEAR_DEG = 10.0
 _LIP_SIGMA_M = 0.002
 
 
-def _head_axes(shape: FaceShape) -> Array:
-    yaw, pitch, roll = yaw_pitch_roll(FACING_FROM_OPTICAL @ shape.axes)
-    yaw *= 1 + _YAW_GAIN_PER_SQUARE_DEG * yaw**2
-    return shape.view @ FACING_FROM_OPTICAL.T @ rotation(yaw, _PITCH_GAIN * pitch, roll)
+def _by_head(face: Face, head: HeadPose | None, mouth: Estimate | None = None) -> Gaze:
+    gaze = head and Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG)
+    return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, None, mouth)
 
 
 def _mouth_opening(shape: FaceShape) -> Estimate:
@@ -42,19 +36,14 @@ class GazeStage:
 
     def step(self, face: Face) -> Gaze:
         if face.landmarks is None or face.eye_crops is None:
-            return Gaze(face.stamp_ns, face.sighting, face.driver_id)
+            return _by_head(face, face.trail)
         shape = FaceShape(face.landmarks, face.camera)
-        head = HeadPose(
-            _head_axes(shape),
-            shape.position,
-            math.hypot(_HEAD_SIGMA_DEG, _HEAD_SIGMA_PER_MM * 1000 * shape.misfit_m),
-            _FACE_SIZE_SPREAD * math.hypot(*shape.position),
-        )
-        axes = crop_axes(shape)
+        axes, head, mouth = crop_axes(shape), shape.head, _mouth_opening(shape)
         eyes = self._network.read(face.eye_crops, shape.view @ shape.axes[:, 0] @ axes)
-        gaze: Direction | None = Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG)
-        if eyes:
-            gaze = eyes.gaze and Direction(axes @ eyes.gaze.vector, eyes.gaze.sigma_deg)
-        lid_gap = eyes.lid_gap_m if eyes else None
-        mouth = _mouth_opening(shape)
-        return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, lid_gap, mouth)
+        # Eyes where the mesh puts them show that it is right, and the trail wrong.
+        if face.trail and not (eyes and (eyes.gaze is None or eyes.gaze.sigma_deg < _CLEAR_DEG)):
+            return _by_head(face, face.trail)
+        if eyes is None:
+            return _by_head(face, head, mouth)
+        gaze = eyes.gaze and Direction(axes @ eyes.gaze.vector, eyes.gaze.sigma_deg)
+        return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, eyes.lid_gap_m, mouth)

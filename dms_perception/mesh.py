@@ -14,7 +14,7 @@ from dms_perception.patches import Region
 MARGIN = 1.5  # The mesh was trained on patches this many times the size of the face.
 _MIN_CONFIDENCE = 0.5
 # A fit is trusted when the face lay this near, in region widths, to where it was looked for.
-_SETTLED = 0.06
+SETTLED = 0.06
 _MAX_PASSES = 3
 
 
@@ -37,7 +37,7 @@ class FaceMesh:
                 return None
             resized = abs(found.region.width / region.width - 1)
             turned = abs(found.region.angle_rad - region.angle_rad)
-            if max(region.distance_to(found.region), resized / 2, turned / 2) < _SETTLED:
+            if max(region.distance_to(found.region), resized / 2, turned / 2) < SETTLED:
                 break
             region = found.region
         return found

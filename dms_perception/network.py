@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +10,7 @@ import numpy as np
 
 from dms_core.errors import InputError
 from dms_core.geometry import Array
-
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
-
-import onnxruntime
-
-
-def open_session(model: bytes) -> Any:
-    options = onnxruntime.SessionOptions()
-    # These networks are too small to gain from threads, whose pools spin on shared cores.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+from dms_core.onnx_session import open_session
 
 
 def open_file(path: Path) -> Any:

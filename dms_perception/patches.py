@@ -39,6 +39,9 @@ class Region:
             image, mapping, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
 
+    def moved(self, across: float, down: float) -> Region:
+        return Region(self.x + across, self.y + down, self.width, self.angle_rad)
+
     def distance_to(self, other: Region) -> float:
         """Between the centres, in widths of this region."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.width

@@ -14,8 +14,8 @@ from dms_core.vehicle import KMH, RoadSign
 from dms_decision.cabin import Cabin, Zone
 from dms_io.to_messages import Encoder
 
-_RADIUS_M = 0.8  # Zones are drawn on a sphere about the eyes,
-_SIGN_RADIUS_M = 1.3  # and signs on a larger one, in their true direction.
+_RADIUS_M = 1.0  # What lies outside the car is drawn on a sphere about the eyes,
+_SIGN_RADIUS_M = 1.5  # and signs on a larger one, in their true direction.
 _CELL_DEG = 8.0
 _KIND_COLOURS = {"road": (0.3, 0.8, 0.4), "driving": (0.3, 0.6, 1.0), "away": (1.0, 0.5, 0.2)}
 _STATE_COLOURS = {
@@ -25,6 +25,10 @@ _STATE_COLOURS = {
 }
 _WHITE, _SKIN, _YELLOW, _RED = (1, 1, 1), (0.9, 0.75, 0.65), (1, 0.9, 0.2), (0.9, 0.1, 0.1)
 _ORIGIN, _UNTURNED = np.zeros(3), np.eye(3)
+
+
+def _radius_m(zone: Zone) -> float:
+    return zone.distance_m or _RADIUS_M
 
 
 def _patch(zone: Zone, radius_m: float) -> list[Array]:
@@ -49,7 +53,9 @@ class Scene:
         self._cabin = cabin
         self._patches = {
             # Earlier zones lie in front of later ones, as they do for the gaze.
-            zone.name: [encoder.xyz(point) for point in _patch(zone, _RADIUS_M + 0.004 * index)]
+            zone.name: [
+                encoder.xyz(point) for point in _patch(zone, _radius_m(zone) + 0.004 * index)
+            ]
             for index, zone in enumerate(cabin.zones)
         }
 
@@ -95,7 +101,7 @@ class Scene:
     def cabin(self) -> Iterator[Any]:
         for index, zone in enumerate(self._cabin.zones):
             yield self._zone("zones", zone, 0.2, id=index, lifetime_ns=0)
-            centre = 0.95 * _RADIUS_M * direction(*zone.centre_deg)
+            centre = 0.95 * _radius_m(zone) * direction(*zone.centre_deg)
             yield self._text(
                 "zone_names", zone.name, 0.035, _WHITE, centre, id=index, lifetime_ns=0
             )

@@ -10,10 +10,10 @@ from typing import Hashable, Iterator, Mapping
 import numpy as np
 
 from dms_core.errors import InputError
-from dms_core.geometry import direction, yaw_pitch
+from dms_core.geometry import direction, rotation, yaw_pitch
 from dms_core.stamps import to_ns
 from dms_core.vehicle import KMH, RoadSign, RoadSigns, SignType, VehicleState
-from dms_sim.person import Pose
+from dms_sim.person import Pose, eye_point
 from dms_sim.script import Script, Step
 
 # Time constants: a saccade takes under a tenth of a second, a head turn under half of one.
@@ -64,8 +64,12 @@ def check_targets(script: Script, zones: Mapping[str, tuple[float, float]]) -> N
             raise InputError(f"step {number} looks at '{step.look}', not one of {', '.join(zones)}")
 
 
-def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Moment]:
-    """`zones` gives the yaw and pitch of each zone's centre."""
+def act(
+    script: Script,
+    zones: Mapping[str, tuple[float, float]],
+    distances_m: Mapping[str, float] | None = None,
+) -> Iterator[Moment]:
+    """`zones` gives the yaw and pitch of each zone's centre. One with no distance is far away."""
     random = np.random.default_rng(script.driver)
     step_s = 1 / script.fps
     kerb = -1.0 if script.side == "left" else 1.0
@@ -90,9 +94,12 @@ def act(script: Script, zones: Mapping[str, tuple[float, float]]) -> Iterator[Mo
             target = np.array(
                 zones[step.look] + wander if isinstance(step.look, str) else step.look
             )
-        gaze = gaze + _approach(_EYE_LAG_S, step_s) * (target - gaze)
         head = head + _approach(_HEAD_LAG_S, step_s) * (step.head_share * target - head)
         lean = lean + _approach(_BODY_LAG_S, step_s) * (step.lean_m - lean)
+        if distances_m and isinstance(step.look, str) and step.look in distances_m:
+            point = distances_m[step.look] * direction(*target)
+            target = np.array(yaw_pitch(point - eye_point(rotation(*head), lean)))
+        gaze = gaze + _approach(_EYE_LAG_S, step_s) * (target - gaze)
 
         if t >= next_blink_s + _BLINK_S:
             next_blink_s = t + random.uniform(2.5, 5.0)

@@ -34,9 +34,11 @@ def _passenger_pose(t: float, seat: Array) -> Pose:
 
 
 def simulate(
-    script: Script, zones: Mapping[str, tuple[float, float]]
+    script: Script,
+    zones: Mapping[str, tuple[float, float]],
+    distances_m: Mapping[str, float] | None = None,
 ) -> Iterator[tuple[Frame, Moment]]:
-    """`zones` gives the yaw and pitch of each zone's centre."""
+    """The last two arguments are those of `act`."""
     mirrored = np.array([1.0, 1.0 if script.side == "left" else -1.0, 1.0])
     view = View(camera_of(script), *mirrored * np.array(CAMERA_PLACES[script.camera]))
     random = np.random.default_rng([script.driver, 1])
@@ -55,7 +57,7 @@ def simulate(
             return renderer.render(view, light, figures)[0]
 
         lately: dict[Hashable, tuple[Pose, Array]] = {}
-        for moment in act(script, zones):
+        for moment in act(script, zones, distances_m):
             is_new = moment.beat not in lately
             pose, clean = (moment.pose, draw(moment)) if is_new else lately.pop(moment.beat)
             if script.reuse_frames:

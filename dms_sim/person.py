@@ -9,15 +9,21 @@ from functools import cached_property
 import numpy as np
 
 from dms_core.geometry import Array, rotation, yaw_pitch
+from dms_core.measurements import NECK_M
 from dms_sim import accessories, lids
 from dms_sim.complexion import Complexion
 from dms_sim.eyeball import Eyeball
 from dms_sim.head import SIDES, common_head
 from dms_sim.surfaces import normals, smoothstep
 
-_NECK_PIVOT = np.array([-88.0, 0.0, -75.0])
+_NECK_PIVOT = 1000 * np.array(NECK_M)
 # From the centre of MakeHuman's socket, which is made for a larger ball, to that of our eye.
 _EYE_IN_SOCKET, _EYE_SPREAD = (1.7, 1.9, -0.6), (1.5, 0.7, 0.8)
+
+
+def eye_point(head_axes: Array, seat: Array) -> Array:
+    """Midway between the eyes, in the cabin frame."""
+    return seat + (_NECK_PIVOT - head_axes @ _NECK_PIVOT) / 1000
 
 
 @dataclass(frozen=True)
@@ -120,8 +126,7 @@ class Person:
         if pose.hand:
             left, up, roll = pose.hand
             hand = accessories.hand()[0] @ rotation(0, 0, roll).T + (85, left, up)
-        origin_m = pose.seat + (_NECK_PIVOT - axes @ _NECK_PIVOT) / 1000
-        return Figure(self, axes, origin_m, skin, eyes, hand)
+        return Figure(self, axes, eye_point(axes, pose.seat), skin, eyes, hand)
 
     def _eye(self, side: int, target: Array, pose: Pose, face: Array) -> PosedEye:
         centre, flip = self._eye_centres[side], SIDES[side]

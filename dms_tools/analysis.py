@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Callable, Sequence
 
 from dms_core.errors import InputError
 from dms_core.settings import Settings
+from dms_decision.profile_store import chosen_profile
 from dms_io.drawing import annotate
 from dms_io.inputs import open_input
 from dms_io.results import RESULT_FILES, Results
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 VIDEO_NAME = "annotated.mp4"
 # Told how many frames are done, and of about how many.
 Progress = Callable[[int, "int | None"], None]
+
+
+def unwatched(done: int, total: int | None) -> None:
+    """Progress that nobody is shown."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,11 @@ def analyze(
     folder: Path,
     settings: Settings,
     video: bool = False,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Analysis:
     """Raises InputError, and leaves `folder` as it was, if not one frame can be analysed."""
     _protect_inputs(source, folder, settings)
-    chain = Chain(settings)
+    chain = Chain(settings, profile=chosen_profile(settings))
     recording = open_input(source, settings, chain.zone.cabin.kinds)
     if video and not recording.has_images:
         raise InputError(f"{source}: a gaze table has no pictures for --video")
@@ -78,7 +83,7 @@ def analyze(
                 progress(results.frames, recording.frame_count)
         problem = None
         if recording.has_images and not results.faces:
-            why = chain.face.choice.why_not
+            why = chain.perception.faces[0].choice.why_not
             problem = f"{source}: no driver was found in any of its {results.frames} frames: {why}"
     except InputError as error:
         problem = str(error)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Callable, Iterable, Iterator
 
-from dms_core.judgements import Decision, Event
+from dms_core.configuration import changed
+from dms_core.judgements import Attention, Decision, Event
 from dms_core.measurements import CabinGaze, Face, Frame, Gaze
 from dms_core.settings import Settings
 from dms_core.stamps import to_ns
 from dms_core.vehicle import RoadSigns, VehicleState
 from dms_decision.monitor_stage import TICK_NS, MonitorStage
+from dms_decision.profile import Profile
 from dms_decision.zone_stage import ZoneStage
 from dms_io.recording import Sample
 
@@ -27,57 +28,74 @@ _SETTLED_NS = to_ns(60.0)
 class Step:
     decision: Decision
     is_frame: bool = True  # False for a tick across a gap.
-    seen: tuple[Frame, Face, Gaze] | None = None
+    seen: tuple[Frame, Face, Gaze] | None = None  # by the first camera
+
+
+class Perception:
+    """A face stage for each camera, and the gaze stage. A gaze table loads none of them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.faces: dict[int, FaceStage] = {}
+        self._gaze: GazeStage | None = None
+
+    def step(self, frame: Frame) -> tuple[Face, Gaze]:
+        if self._gaze is None or frame.source not in self.faces:
+            from dms_perception.face_stage import FaceStage
+            from dms_perception.gaze_stage import GazeStage
+
+            # A seat region is a part of the first camera's picture.
+            anywhere = changed(self._settings, "driver", seat_region=None)
+            self.faces[frame.source] = FaceStage(anywhere if frame.source else self._settings)
+            self._gaze = self._gaze or GazeStage(self._settings)
+        face = self.faces[frame.source].step(frame)
+        return face, self._gaze.step(face)
 
 
 class Chain:
     """`amend` may replace what the gaze stage measured, to try another estimator in its place."""
 
     def __init__(
-        self, settings: Settings, amend: Callable[[Frame, Face, Gaze], Gaze] | None = None
+        self,
+        settings: Settings,
+        amend: Callable[[Frame, Face, Gaze], Gaze] | None = None,
+        profile: Profile | None = None,
     ) -> None:
-        self._settings, self._amend = settings, amend
-        self.zone = ZoneStage(settings)
+        self._amend = amend
+        self.perception = Perception(settings)
+        self.zone = ZoneStage(settings, profile)
         self._monitor = MonitorStage(settings)
         self._last_ns: int | None = None
+        self._seen: tuple[Frame, Face, Gaze] | None = None
 
-    @cached_property
-    def face(self) -> FaceStage:
-        from dms_perception.face_stage import FaceStage  # A gaze table needs no networks.
-
-        return FaceStage(self._settings)
-
-    @cached_property
-    def _gaze(self) -> GazeStage:
-        from dms_perception.gaze_stage import GazeStage
-
-        return GazeStage(self._settings)
-
-    def run(self, samples: Iterable[Sample]) -> Iterator[Step]:
+    def run(self, samples: Iterable[Sample | Gaze]) -> Iterator[Step]:
         for sample in samples:
             if isinstance(sample, VehicleState):
                 self.zone.add_vehicle(sample)
                 self._monitor.add_vehicle(sample)
             elif isinstance(sample, RoadSigns):
                 self._monitor.add_signs(sample)
+            elif isinstance(sample, CabinGaze):
+                yield from self._decide([self.zone.step_table(sample)])
+            elif isinstance(sample, Gaze):
+                yield from self._decide([self.zone.step(sample)])
             else:
-                yield from self._ticks_until(sample.stamp_ns)
-                yield from self._frame(sample)
+                seen = (sample, *self.perception.step(sample))
+                self._seen = self._seen if sample.source else seen
+                gaze = self._amend(*seen) if self._amend else seen[2]
+                yield from self._decide(self.zone.step_camera(sample.source, gaze))
+        yield from self._decide(self.zone.flush())
 
     def finish(self) -> tuple[Event, ...]:
         return self._monitor.stop(self._last_ns or 0).events
 
-    def _frame(self, sample: Frame | CabinGaze) -> Iterator[Step]:
-        seen = None
-        if isinstance(sample, Frame):
-            face = self.face.step(sample)
-            seen = (sample, face, self._gaze.step(face))
-            attention = self.zone.step(self._amend(*seen) if self._amend else seen[2])
-        else:
-            attention = self.zone.step_table(sample)
-        if decision := self._monitor.step(attention):
-            self._last_ns = sample.stamp_ns
-            yield Step(decision, seen=seen)
+    def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
+        for attention in frames:
+            yield from self._ticks_until(attention.stamp_ns)
+            if decision := self._monitor.step(attention):
+                self._last_ns = attention.stamp_ns
+                seen, self._seen = self._seen, None
+                yield Step(decision, seen=seen)
 
     def _ticks_until(self, stamp_ns: int) -> Iterator[Step]:
         first_ns = self._monitor.fresh_until_ns

@@ -39,7 +39,26 @@ Assignments = Annotated[
     Optional[List[str]],
     typer.Option("--set", help="Change one setting; may be repeated.", metavar="KEY=VALUE"),
 ]
+Source = Annotated[
+    Optional[str],
+    typer.Argument(
+        metavar="[INPUT]",
+        help="A device, GStreamer pipeline, URL, video, folder or bag [default: camera.source]",
+        show_default=False,
+    ),
+]
+ProfileName = Annotated[Optional[str], _file("The driver's profile.", "NAME")]
+OtherCameras = Annotated[
+    Optional[List[str]],
+    typer.Option(
+        "--camera",
+        help="Another camera's recording of the drive, or topic of its bag; may be repeated.",
+        metavar="INPUT",
+    ),
+]
 _OPTION_SETTINGS = {
+    "profile": "profile.name",
+    "cameras": "replay.other_cameras",
     "source": "camera.source",
     "camera_info": "camera.info_file",
     "vehicle": "replay.vehicle_csv",
@@ -54,7 +73,11 @@ def _settings(config: Optional[Path], assignments: Optional[List[str]], **given:
     from dms_tools.terminal import show_log
 
     show_log()
-    overrides = {_OPTION_SETTINGS[name]: str(v) for name, v in given.items() if v is not None}
+    overrides = {
+        _OPTION_SETTINGS[name]: value if isinstance(value, list) else str(value)
+        for name, value in given.items()
+        if value not in (None, [], ())
+    }
     return load_settings(config, assignments or (), overrides)
 
 
@@ -101,11 +124,46 @@ def analyze(
     camera_info: CameraInfo = None,
     config: Config = None,
     assignments: Assignments = None,
+    profile: ProfileName = None,
+    cameras: OtherCameras = None,
     video: Annotated[bool, typer.Option("--video", help="Write annotated.mp4 too.")] = False,
 ) -> None:
     """Analyse videos, folders of frames, ROS 2 bags or gaze tables."""
     given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
-    _analyze(inputs, out, _settings(config, assignments, **given), video)
+    settings = _settings(config, assignments, profile=profile, cameras=cameras, **given)
+    if settings.replay.other_cameras and len(inputs) > 1:
+        raise InputError("--camera goes with one INPUT")
+    _analyze(inputs, out, settings, video)
+
+
+@app.command()
+def calibrate(
+    source: Source = None,
+    profile: ProfileName = None,
+    zones: Annotated[Optional[str], _file("Do only these zones, and keep the rest.", "A,B")] = None,
+    rounds: Annotated[int, typer.Option(help="How often each zone is asked.", min=2, max=20)] = 3,
+    labels: Annotated[Optional[Path], _file("Where the driver looked, and when.", "CSV")] = None,
+    speech: Annotated[
+        bool, typer.Option("--speech", help="The driver says each zone's name or number.")
+    ] = False,
+    audio: Annotated[Optional[Path], _file("The speech, if INPUT has no sound.", "FILE")] = None,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Only list the prompts and their times.")
+    ] = False,
+    cameras: OtherCameras = None,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Fit the zones to a parked driver, live or from a recording."""
+    given = {"source": source, "profile": profile, "cameras": cameras, "camera_info": camera_info}
+    settings = _settings(config, assignments, **given)
+    if not (prompts or settings.profile.name):
+        raise InputError("name the profile to write with --profile")
+    from dms_tools.calibration import command
+
+    request = command.Request(zones, rounds, labels, speech, audio)
+    (command.list_prompts if prompts else command.run)(request, settings)
 
 
 @app.command()
@@ -183,25 +241,19 @@ def evaluate(
 
 @app.command()
 def run(
-    source: Annotated[
-        Optional[str],
-        typer.Argument(
-            metavar="[INPUT]",
-            help="A device, GStreamer pipeline, URL, video, folder or bag [default: camera.source]",
-            show_default=False,
-        ),
-    ] = None,
+    source: Source = None,
     vehicle: Vehicle = None,
     speed: Speed = None,
     signs: Signs = None,
     camera_info: CameraInfo = None,
     config: Config = None,
     assignments: Assignments = None,
+    profile: ProfileName = None,
     namespace: Annotated[str, typer.Option(help="The nodes' namespace.")] = "dms",
 ) -> None:
     """Run all ROS 2 nodes in one process, and print warnings and readiness."""
     given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
-    settings = _settings(config, assignments, source=source, **given)
+    settings = _settings(config, assignments, source=source, profile=profile, **given)
     from dms_tools import terminal
 
     try:

@@ -9,7 +9,8 @@ from typing import Iterator
 
 import yaml
 
-from dms_core.geometry import yaw_pitch
+from dms_core.configuration import changed
+from dms_core.geometry import rotation, yaw_pitch
 from dms_core.judgements import label
 from dms_core.measurements import CameraModel
 from dms_core.settings import Settings
@@ -21,8 +22,9 @@ from dms_io.results import cell, write_csv
 from dms_io.video import VideoWriter
 from dms_sim.behaviour import Moment, check_targets
 from dms_sim.drive import camera_of, simulate
-from dms_sim.script import read_script
-from dms_tools.analysis import Progress
+from dms_sim.person import eye_point
+from dms_sim.script import Script, read_script
+from dms_tools.analysis import Progress, unwatched
 
 _TRUTH_COLUMNS = (
     *("t", "gaze_yaw_deg", "gaze_pitch_deg", "head_yaw_deg", "head_pitch_deg", "head_roll_deg"),
@@ -36,10 +38,9 @@ def write_simulation(
     script_file: Path, folder: Path, settings: Settings, as_bag: bool, progress: Progress
 ) -> None:
     script = read_script(script_file)
-    driver = settings.driver.model_copy(update={"side": script.side})
-    cabin = load_cabin(settings.model_copy(update={"driver": driver}))
+    cabin = load_cabin(changed(settings, "driver", side=script.side))
     check_targets(script, cabin.centres)
-    drive = simulate(script, cabin.centres)
+    drive = simulate(script, cabin.centres, cabin.distances_m)
     first = next(drive)  # Fails here, before anything is written, if there is no OpenGL.
     folder.mkdir(parents=True, exist_ok=True)
     moments = []
@@ -65,6 +66,18 @@ def write_simulation(
         (folder / "camera.yaml").write_text(_calibration(camera_of(script)))
 
 
+def render_once(script: Script, folder: Path, settings: Settings) -> None:
+    """Keeps a drive that is whole and of the same script."""
+    text = yaml.safe_dump(script.model_dump(mode="json", exclude_defaults=True), sort_keys=False)
+    script_file, last_written = folder / "script.yaml", folder / "camera.yaml"
+    if last_written.exists() and script_file.exists() and script_file.read_text("utf-8") == text:
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    last_written.unlink(missing_ok=True)
+    script_file.write_text(text, "utf-8")
+    write_simulation(script_file, folder, settings, False, unwatched)
+
+
 def _t(moment: Moment) -> str:
     return cell(to_seconds(moment.stamp_ns), 4)
 
@@ -75,7 +88,8 @@ def _truth(moment: Moment, cabin: Cabin) -> list[str]:
     pose = moment.pose
     gaze = yaw_pitch(pose.gaze)
     numbers = map(cell, (*gaze, *pose.head_deg, pose.openness))
-    return [_t(moment), *numbers, cabin.zone_at(*gaze) if pose.openness > 0.2 else "", "1"]
+    zone = cabin.zone_at(*gaze, eye_point(rotation(*pose.head_deg), pose.seat))
+    return [_t(moment), *numbers, zone if pose.openness > 0.2 else "", "1"]
 
 
 def _sign_rows(moments: list[Moment]) -> Iterator[list[str]]:

@@ -11,6 +11,8 @@ from dms_decision.rules.base import Finding, Rule, Situation, SpellRule, held_ov
 from dms_decision.spell import BRIDGED_NS, ROUNDING_NS, Stint
 from dms_decision.tally import Tally
 
+_BETWEEN_GLANCES_NS = to_ns(0.2)
+
 
 class LongDistraction(SpellRule):
     """Modelled on Euro NCAP's."""
@@ -60,6 +62,7 @@ class ShortDistraction(Rule):
         self._away_ns: int | None = (
             None  # The last frame away, unless one since has shown otherwise.
         )
+        self._glance_ns = self._counted_until_ns = 0
         self._could_warn = True
         self._findings: Sequence[Finding] = ()
 
@@ -78,7 +81,7 @@ class ShortDistraction(Rule):
         self._could_warn = may_warn
 
         evidence = self._evidence(now)
-        self._away.add(now.stamp_ns, self._time_away_ns(now, evidence))
+        self._count(now, self._time_away_ns(now, evidence))
         self._back.update(now.stamp_ns, now.frame_ns, now.look.is_back(now.look.distracted))
         if self._back.reaches(self._settings.reset_s):
             self._findings = ()
@@ -88,6 +91,17 @@ class ShortDistraction(Rule):
             detail = f"{self._PLACE} for {self._limit_s:g} s in {self._settings.window_s:g} s"
             self._findings = (Finding(self._TYPE, self._away.oldest_ns, detail),)
         return self._findings
+
+    def _count(self, now: Situation, away_ns: int) -> None:
+        """One of the driver's usual checks is taken back when it has ended."""
+        self._away.add(now.stamp_ns, away_ns)
+        if away_ns:
+            is_same_glance = now.stamp_ns - away_ns - self._counted_until_ns < _BETWEEN_GLANCES_NS
+            self._glance_ns = away_ns + self._glance_ns * is_same_glance
+            self._counted_until_ns = now.stamp_ns
+        glance = now.attention.glance if now.attention else None
+        if glance and now.stamp_ns - self._counted_until_ns <= BRIDGED_NS:
+            self._away.take_back(min(self._glance_ns, to_ns(glance.excused_s)))
 
     def _time_away_ns(self, now: Situation, evidence: bool | None) -> int:
         """A blink within a glance is part of it."""

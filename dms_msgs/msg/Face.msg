@@ -15,3 +15,5 @@ float32[] landmarks     # 468 mesh points as x, y, depth, in pixels. Depth grows
 uint16 crop_width       # Of each eye's crop, in pixels.
 uint16 crop_height      # Of each eye's crop, in pixels.
 uint8[] eye_crops       # Two grey pictures, row by row: the driver's right eye, then the left.
+
+HeadPose trail          # Valid when the mesh has lost a moving head: where it seems to have turned.

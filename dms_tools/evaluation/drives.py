@@ -9,6 +9,7 @@ from typing import Iterator
 
 import numpy as np
 
+from dms_core.configuration import changed
 from dms_core.errors import InputError
 from dms_core.geometry import Array, angle_deg, direction
 from dms_core.judgements import Decision, Event, EventType, Level, ReadinessState, label
@@ -26,6 +27,7 @@ _IN_TIME_S = 1.0
 # A staged episode, about its due time: the longest behaviour with no stated onset, and its tail.
 _LONGEST_S, _TAIL_S = 4.0, 3.0
 _RECOVERY_S, _SETTLING_S = 5.0, 30.0
+_ZONES_FROM_S = 10.0  # From then on, a zone that is not known counts as wrong.
 _SAME_FRAME_S = 0.02
 _BESIDE = {
     "vehicle.csv": ("replay", "vehicle_csv"),
@@ -61,8 +63,7 @@ def _read_staged(path: Path) -> list[_Staged]:
 def _with_files_beside(settings: Settings, folder: Path) -> Settings:
     for name, (section, key) in _BESIDE.items():
         if (folder / name).exists() and not getattr(getattr(settings, section), key):
-            changed = getattr(settings, section).model_copy(update={key: str(folder / name)})
-            settings = settings.model_copy(update={section: changed})
+            settings = changed(settings, section, **{key: str(folder / name)})
     return settings
 
 
@@ -103,20 +104,21 @@ def _ready_on_road(frames: list[Decision], truth: list[Row], staged: list[_Stage
 
 
 def _gaze_figures(frames: list[Decision], truth: list[Row]) -> Figures:
-    errors, zones, true_zones = [], [], []
+    errors, off_road_errors, zones, true_zones = [], [], [], []
     for frame, row, zone in _paired(frames, truth):
         attention = frame.driver.attention
-        if not attention.calibrated:
-            continue
-        real = direction(row.required("gaze_yaw_deg"), row.required("gaze_pitch_deg"))
-        errors.append(angle_deg(attention.gaze.vector, real) if attention.gaze else np.nan)
-        zones.append(plain_name(attention.zone))
-        true_zones.append(zone)
+        if row.required("t") >= _ZONES_FROM_S:
+            zones.append(plain_name(attention.zone))
+            true_zones.append(zone)
+        if attention.calibrated and attention.gaze:
+            real = direction(row.required("gaze_yaw_deg"), row.required("gaze_pitch_deg"))
+            errors.append(angle_deg(attention.gaze.vector, real))
+            off_road_errors += errors[-1:] * (zone != "road")
     return {
         "frames": len(frames),
         "calibrated_share": mean(frame.driver.attention.calibrated for frame in frames),
         "error_deg": mean(errors),
-        "off_road_error_deg": mean(x for x, zone in zip(errors, true_zones) if zone != "road"),
+        "off_road_error_deg": mean(off_road_errors),
         "zone_mean_recall_share": mean_recall(zones, true_zones),
     }
 

@@ -6,41 +6,23 @@ import statistics
 from pathlib import Path
 from typing import Sequence
 
-import yaml
-
 from dms_core.settings import Settings
 from dms_core.workers import workers
 from dms_io.results import write_csv
-from dms_tools.analysis import Progress
+from dms_tools.analysis import Progress, unwatched
 from dms_tools.evaluation.drives import score_drive
 from dms_tools.evaluation.measures import Figures, mean
 from dms_tools.evaluation.ncap_cases import CAMERAS, CASES, FORWARD_VIEW, drive_of
 from dms_tools.evaluation.systems import PRODUCT
-from dms_tools.simulation import write_simulation
-
-
-def _unwatched(done: int, total: int | None) -> None:
-    """The progress of one drive among many."""
-
-
-def _render(folder: Path, driver: int, camera: str) -> None:
-    """Keeps a drive that is whole and of the same script."""
-    script, starts = drive_of(driver, camera)
-    text = yaml.safe_dump(script.model_dump(mode="json", exclude_defaults=True), sort_keys=False)
-    script_file, staged = folder / "script.yaml", folder / "staged.csv"
-    if staged.exists() and script_file.exists() and script_file.read_text("utf-8") == text:
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    staged.unlink(missing_ok=True)
-    script_file.write_text(text, "utf-8")
-    write_simulation(script_file, folder, Settings(), False, _unwatched)
-    rows = ((start_s, start_s + case.due_s, case.type, case.name) for start_s, case in starts)
-    write_csv(staged, ("onset", "due", "type", "target"), rows)
+from dms_tools.simulation import render_once
 
 
 def _run_drive(folder: Path, driver: int, camera: str, settings: Settings) -> Figures:
-    _render(folder, driver, camera)
-    return score_drive(folder, settings, None, _unwatched)[PRODUCT]
+    script, starts = drive_of(driver, camera)
+    render_once(script, folder, Settings())
+    rows = ((start_s, start_s + case.due_s, case.type, case.name) for start_s, case in starts)
+    write_csv(folder / "staged.csv", ("onset", "due", "type", "target"), rows)
+    return score_drive(folder, settings, None, unwatched)[PRODUCT]
 
 
 def sum_up(drives: Sequence[Figures]) -> Figures:

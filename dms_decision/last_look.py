@@ -1,0 +1,57 @@
+"""Infers the gaze of a driver who has turned so far away that the eyes no longer show."""
+
+from __future__ import annotations
+
+import math
+
+from dms_core.geometry import direction, yaw_pitch
+from dms_core.measurements import Direction, HeadPose
+from dms_core.stamps import to_ns
+from dms_decision.cabin import Cabin
+from dms_decision.camera_view import View
+
+_SIGMA_DEG = 14.0
+_CLEAR_SIGMA_DEG, _CLEAR_OF_ROAD_DEG = 13.0, 6.0
+_LEAST_TURN_DEG, _STILL_TURNED = 12.0, 0.6
+_HEAD_SHARE = 0.74  # of a wide glance; the eyes make the rest
+_GAP_NS, _LONGEST_NS = to_ns(0.5), to_ns(15.0)
+
+
+def _turn_deg(head: HeadPose) -> float:
+    return math.degrees(math.acos(max(-1.0, min(1.0, head.axes.item(0)))))
+
+
+class LastLook:
+    """It infers only looks away. That the driver watches the road has to be seen."""
+
+    def __init__(self, cabin: Cabin) -> None:
+        self._cabin = cabin
+        self._away: tuple[int, Direction, float] | None = None  # a stamp, a gaze, the head's turn
+        self._head_ns = 0
+
+    def step(self, view: View) -> Direction | None:
+        head, gaze = view.head, view.gaze
+        if not (head and view.calibrated):
+            return None if view.is_trail else gaze
+        if not 0 <= view.stamp_ns - self._head_ns <= _GAP_NS:
+            self._away = None
+        self._head_ns, turn_deg = view.stamp_ns, _turn_deg(head)
+        if gaze and gaze.sigma_deg <= _CLEAR_SIGMA_DEG:
+            self._away = (view.stamp_ns, gaze, turn_deg) if self._is_away(gaze) else None
+            return gaze
+        if self._away:
+            seen_ns, seen, turned_deg = self._away
+            still_turned = turn_deg >= max(_LEAST_TURN_DEG, _STILL_TURNED * turned_deg)
+            if still_turned and view.stamp_ns - seen_ns <= _LONGEST_NS:
+                return Direction(seen.vector, _SIGMA_DEG)
+            self._away = None
+        if not view.is_trail:
+            return gaze
+        yaw, pitch = (angle / _HEAD_SHARE for angle in yaw_pitch(head.axes[:, 0]))
+        guess = Direction(
+            direction(max(-170.0, min(170.0, yaw)), max(-80.0, min(80.0, pitch))), _SIGMA_DEG
+        )
+        return guess if self._is_away(guess) else None
+
+    def _is_away(self, gaze: Direction) -> bool:
+        return self._cabin.off_road_deg(*yaw_pitch(gaze.vector)) >= _CLEAR_OF_ROAD_DEG

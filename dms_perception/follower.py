@@ -1,0 +1,100 @@
+"""Follows one face from frame to frame: with the mesh, and by its movement where that fails."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+
+from dms_core.geometry import angle_deg
+from dms_core.measurements import CameraModel, Frame, HeadPose
+from dms_core.stamps import to_ns
+from dms_perception import landmarks as points
+from dms_perception.driver_choice import Place
+from dms_perception.face_motion import FaceMotion
+from dms_perception.face_shape import FaceShape
+from dms_perception.mesh import SETTLED, FaceMesh, MeshFit
+from dms_perception.patches import Region
+from dms_perception.trail import LEAST_MATCH, Trail, explains, is_moving, shift_of
+
+_MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of who is there now.
+_MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
+_SUDDEN_DEG = 10.0
+_TURN_NS = to_ns(1.0)  # as long as a lean takes
+
+
+@dataclass(frozen=True)
+class Found:
+    fit: MeshFit
+    place: Place
+    head: HeadPose
+
+    @classmethod
+    def of(cls, fit: MeshFit, camera: CameraModel) -> Found:
+        head = FaceShape(fit.landmarks, camera).head
+        right, down, ahead = head.position.tolist()
+        x, y, _ = fit.landmarks[points.RIGID].mean(0).tolist()
+        distance = (right**2 + down**2 + ahead**2) ** 0.5
+        return cls(fit, Place(x / camera.width, y / camera.height, right, down, distance), head)
+
+    def is_close_to(self, before: Found) -> bool:
+        turned_deg = angle_deg(self.head.axes[:, 0], before.head.axes[:, 0])
+        return turned_deg < _SUDDEN_DEG and before.fit.region.distance_to(self.fit.region) < SETTLED
+
+
+class Follower:
+    """For each frame, call `follow`, and then `keep` with the face that is the driver's."""
+
+    def __init__(self, mesh: FaceMesh) -> None:
+        self._mesh, self._motion = mesh, FaceMotion()
+        self._frame: Frame | None = None
+        self._heads: deque[tuple[int, HeadPose]] = deque()
+        self.last: Found | None = None
+        self.trail: Trail | None = None
+
+    def follow(self, frame: Frame) -> Found | None:
+        before, last = self._frame, self.last
+        self._frame = frame
+        if (
+            not before
+            or before.camera != frame.camera
+            or frame.stamp_ns - before.stamp_ns > _MAX_GAP_NS
+        ):
+            self.trail = None
+            return None
+        if self.trail:
+            motion = self._motion.between(before.image, frame.image, self.trail.region)
+            if not self.trail.follow(frame.stamp_ns, motion, frame.camera):
+                self.trail = None
+        if last is None:
+            return None
+        region = last.fit.region
+        found = self._fit(frame, last, region)
+        if found and found.is_close_to(last):
+            return found
+
+        # The mesh copes with a turned face only when it is told just where that is.
+        motion = self._motion.between(before.image, frame.image, region)
+        if motion.match < LEAST_MATCH:
+            return found
+        shift = shift_of(motion, last.head, frame.camera)
+        if is_moving(shift):
+            found = self._fit(frame, last, region.moved(motion.x, motion.y)) or found
+        if not (self.trail or (found and explains(shift, last.head, found.head))):
+            self.trail = Trail(frame.stamp_ns, region, last.head, self._heads[0][1])
+            self.trail.follow(frame.stamp_ns, motion, frame.camera)
+        return found
+
+    def keep(self, stamp_ns: int, driver: Found | None) -> None:
+        self.last = driver
+        if driver is None:
+            return
+        if self.trail and self.trail.leads_to(driver.head):
+            self.trail = None
+        self._heads.append((stamp_ns, driver.head))
+        while stamp_ns - self._heads[0][0] > _TURN_NS:
+            self._heads.popleft()
+
+    def _fit(self, frame: Frame, last: Found, region: Region) -> Found | None:
+        fit = self._mesh.fit(frame.image, region)
+        found = Found.of(fit, frame.camera) if fit else None
+        return found if found and found.place.is_near(last.place, _MAX_STEP_M) else None

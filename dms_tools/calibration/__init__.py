@@ -1,0 +1,1 @@
+"""`dms calibrate`: from labelled glances to a profile."""

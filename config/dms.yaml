@@ -21,6 +21,8 @@
       # speed_kmh: 50.0
       # The cabin camera's topic, in a bag with several
       image_topic: ""
+      # Offline: other cameras' recordings of the drive, or topics of its bag
+      # other_cameras: [pillar.mp4]
       # Frame rate of pictures not named by their stamps
       folder_fps: 30.0
       # How fast the camera node plays a recording, at most
@@ -29,6 +31,8 @@
     models:
       # Where the face models are kept; empty for your cache
       folder: ""
+      # The Whisper model for spoken labels: its name on Hugging Face, or a folder
+      speech: openai/whisper-small
 
     gaze:
       # A network from `dms train`; empty for our own
@@ -51,16 +55,32 @@
       roll_deg: 0.0
 
     zone:
-      # A cabin file; empty for the default saloon
+      # A cabin file, or lorry, zones_4, zones_7, zones_9, zones_17; empty for saloon
       cabin_file: ""
+      # One for each camera
+      gaze_topics: [gaze]
       # A gaze less certain than this has no zone
       max_sigma_deg: 15.0
+      # The zone is unknown unless it is this much likelier than the next
+      min_confidence_ratio: 1.0
+      # Learn where mirrors and instruments are
+      learn_places: true
+      # Learn the driver's usual checks
+      glance_patterns: true
       # Driving needed to find straight ahead
       calibration_s: 8.0
       # Slower driving teaches nothing
       calibration_min_speed_kmh: 15.0
       # Eye openness at or under which eyes are shut
       closed_below: 0.2
+
+    profile:
+      # The driver's profile; empty to keep nothing
+      name: ""
+      # Each car has its own profiles
+      car: car
+      # Where profiles are kept; empty for your data folder
+      folder: ""
 
     vehicle:
       # How long a reported value stays fresh

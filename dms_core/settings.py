@@ -9,6 +9,7 @@ from dms_core import rule_settings as rules
 from dms_core.documents import Document, number
 
 Side = Literal["left", "right"]
+_TOPIC = r"/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
 
 
 class CameraSettings(Document):
@@ -30,8 +31,7 @@ class ReplaySettings(Document):
     )
     other_cameras: Optional[List[str]] = Field(
         default=None,
-        max_length=7,
-        description="For dms analyze and calibrate: more recordings of the drive, or topics of its bag",
+        description="Offline: other cameras' recordings of the drive, or topics of its bag",
     )
     folder_fps: float = number(30.0, 1, 1000, "Frame rate of pictures not named by their stamps")
     rate: float = number(1.0, 0.01, 100, "How fast the camera node plays a recording, at most")
@@ -90,9 +90,7 @@ class ZoneSettings(Document):
         default="",
         description="A cabin file, or lorry, zones_4, zones_7, zones_9, zones_17; empty for saloon",
     )
-    gaze_topics: List[str] = Field(
-        default=["gaze"], min_length=1, max_length=8, description="One for each camera"
-    )
+    gaze_topics: List[str] = Field(default=["gaze"], description="One for each camera")
     max_sigma_deg: float = number(15.0, 1, 25, "A gaze less certain than this has no zone")
     min_confidence_ratio: float = number(
         1.0, 1, 1000, "The zone is unknown unless it is this much likelier than the next"
@@ -103,10 +101,18 @@ class ZoneSettings(Document):
     calibration_min_speed_kmh: float = number(15.0, 0, 200, "Slower driving teaches nothing")
     closed_below: float = number(0.2, 0.05, 0.9, "Eye openness at or under which eyes are shut")
 
+    @field_validator("gaze_topics")
+    @classmethod
+    def _are_topics(cls, topics: List[str]) -> List[str]:
+        named = {topic for topic in topics if re.fullmatch(_TOPIC, topic)}
+        if not topics or len(named) < len(topics):
+            raise ValueError("expected the names of ROS topics, each once")
+        return topics
+
 
 class ProfileSettings(Document):
     name: str = Field(default="", description="The driver's profile; empty to keep nothing")
-    car: str = Field(default="car", min_length=1, description="Each car has its own profiles")
+    car: str = Field(default="car", description="Each car has its own profiles")
     folder: str = Field(
         default="", description="Where profiles are kept; empty for your data folder"
     )

@@ -78,8 +78,10 @@ class Zone(Document):
         spans = ((self.yaw_deg, other.yaw_deg), (self.pitch_deg, other.pitch_deg))
         return all(max(a[0], b[0]) - min(a[1], b[1]) <= _TOUCHING_DEG for a, b in spans)
 
-    def about(self, centre: Angles) -> "Zone":
+    def about(self, centre: Angles, may_rise: bool) -> "Zone":
         yaw, pitch = ((at - reach, at + reach) for at, reach in zip(centre, _PLACE_REACH_DEG))
+        if not may_rise:
+            pitch = (min(pitch[0], self.pitch_deg[1]), min(pitch[1], self.pitch_deg[1]))
         return self.model_copy(update={"yaw_deg": yaw, "pitch_deg": pitch, "centre_deg": centre})
 
     def mirrored(self) -> "Zone":
@@ -139,21 +141,13 @@ class Cabin:
         return first in named and second in named and named[first].touches(named[second])
 
     def patches(self, places: Mapping[str, Angles]) -> List[Zone]:
-        """The zones, with a patch for each place where one was found to be.
-
-        A patch comes before the other zones, but takes from the road only if its zone does.
-        """
-        roads = [index for index, zone in enumerate(self.zones) if zone.kind == "road"]
-        parts = (
-            self.zones[: roads[0]],
-            self.zones[roads[0] : roads[-1] + 1],
-            self.zones[roads[-1] + 1 :],
-        )
-        ordered: List[Zone] = []
-        for part in parts:
-            found = (zone for zone in part if zone.name in places and zone.kind != "road")
-            ordered += [*(zone.about(places[zone.name]) for zone in found), *part]
-        return ordered
+        """The zones, after a patch for each place where one was found to be."""
+        found = (zone for zone in self.zones if zone.name in places and zone.kind != "road")
+        # Only a mirror may take from the road: the dashboard's edge is where the road ends.
+        return [
+            *(z.about(places[z.name], self.roles[z.name] == "mirror") for z in found),
+            *self.zones,
+        ]
 
 
 def load_cabin(settings: Settings) -> Cabin:

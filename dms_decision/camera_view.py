@@ -145,7 +145,7 @@ class CameraView:
 
 
 def _displacement(head: HeadPose, usual: Array) -> Array:
-    """Distance comes from the face's size, which seems to change as it turns: small changes fade."""
+    """A face seems to change its size as it turns, so a small change of distance is discounted."""
     moved, ray = head.position - usual, unit(head.position)
     along = float(moved @ ray)
     return moved - ray * along * math.exp(-((along / max(2 * head.sigma_m, 1e-3)) ** 2))

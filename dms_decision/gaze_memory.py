@@ -102,8 +102,7 @@ class GazeMemory:
         below_s = sum(p.seconds for p in places if is_above(road.posture, p.posture))
         dominant = road.seconds >= _LEVEL_SHARE * (self.total_s - below_s)
         challenged = not wins and any(
-            not self._is_mirror(p, first) or p.seconds >= _MIRROR_SHARE * self.total_s
-            for p in above
+            not self._is_mirror(p, first) or p.seconds >= _ABOVE_SHARE * self.total_s for p in above
         )
         return Road(road, dominant, challenged)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections import deque
 from dataclasses import dataclass
-from typing import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 
@@ -37,16 +38,22 @@ def series_of(track: Array) -> Array:
     return (changes - changes.mean()) / (changes.std() + 1e-9)
 
 
-def _distance(first: Array, second: Array) -> float:
-    from dtaidistance import dtw  # It takes a while to load, and a short drive never needs it.
+@lru_cache(maxsize=None)
+def load_library() -> Any:
+    """It takes a while, and a short recording never needs it."""
+    import dtaidistance.dtw_barycenter
 
-    return dtw.distance_fast(first, second, window=_WARP, use_pruning=False) / math.sqrt(len(first))
+    return dtaidistance
+
+
+def _distance(first: Array, second: Array) -> float:
+    total = load_library().dtw.distance_fast(first, second, window=_WARP, use_pruning=False)
+    return total / math.sqrt(len(first))
 
 
 def _k_means(series: Sequence[Array], count: int) -> list[tuple[Array, list[int]]]:
     """Each cluster's DTW barycentre and members. It starts from groups by length, so it repeats."""
-    from dtaidistance.dtw_barycenter import dba
-
+    dba = load_library().dtw_barycenter.dba
     by_length = sorted(range(len(series)), key=lambda index: len(series[index]))
     groups = [part.tolist() for part in np.array_split(by_length, count)]
     clusters = [(series[group[len(group) // 2]], group) for group in groups]

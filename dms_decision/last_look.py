@@ -28,6 +28,7 @@ class LastLook:
         self._cabin = cabin
         self._away: tuple[int, Direction, float] | None = None  # a stamp, a gaze, the head's turn
         self._head_ns = 0
+        self._eyes_ns = -math.inf
 
     def step(self, view: View) -> Direction | None:
         head, gaze = view.head, view.gaze
@@ -36,17 +37,23 @@ class LastLook:
         if not 0 <= view.stamp_ns - self._head_ns <= _GAP_NS:
             self._away = None
         self._head_ns, turn_deg = view.stamp_ns, _turn_deg(head)
+        if gaze and view.openness:
+            self._eyes_ns = view.stamp_ns
         if gaze and gaze.sigma_deg <= _CLEAR_SIGMA_DEG:
             self._away = (view.stamp_ns, gaze, turn_deg) if self._is_away(gaze) else None
             return gaze
         if self._away:
             seen_ns, seen, turned_deg = self._away
-            still_turned = turn_deg >= max(_LEAST_TURN_DEG, _STILL_TURNED * turned_deg)
+            # A trail says little of how far a head has turned.
+            least_deg = 0.0 if view.is_trail else _STILL_TURNED * turned_deg
+            still_turned = turn_deg >= max(_LEAST_TURN_DEG, least_deg)
             if still_turned and view.stamp_ns - seen_ns <= _LONGEST_NS:
                 return Direction(seen.vector, _SIGMA_DEG)
             self._away = None
         if not view.is_trail:
-            return gaze
+            # A blink behind glasses hides the eyes, and the head then says nothing of a glance.
+            is_flicker = not view.openness and view.stamp_ns - self._eyes_ns <= _GAP_NS
+            return None if is_flicker and gaze and not self._is_away(gaze) else gaze
         yaw, pitch = (angle / _HEAD_SHARE for angle in yaw_pitch(head.axes[:, 0]))
         guess = Direction(
             direction(max(-170.0, min(170.0, yaw)), max(-80.0, min(80.0, pitch))), _SIGMA_DEG

@@ -15,7 +15,9 @@ from dms_decision.spell import BRIDGED_NS, Spell
 from dms_decision.vehicle_history import Car
 
 _SIDE_DEG = 20.0
-_LOW_DEG = -20.0  # An unnamed place below this is where a phone may be held or docked.
+_LOW_DEG = -15.0  # An unnamed place below this is where a phone may be held or docked.
+# Time that counts as phone use is time off the road in any case, so a fair chance is enough.
+_PHONE_CHANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Look:
     angles_deg: tuple[float, float] | None = None  # The yaw and pitch of a gaze that has a zone.
     bend_deg: float = 0.0  # How far left of straight ahead the road's centre lies.
     blinking: bool = False  # Closed, but so far for no longer than a blink.
+    at_phone: bool = False  # Where a phone may be held.
 
     @property
     def attentive(self) -> bool | None:
@@ -47,6 +50,8 @@ class LookReader:
         self._settings = settings.road_center
         self._watch_speed_kmh = settings.distraction.min_speed_kmh
         self._cabin = load_cabin(settings)
+        self._phones = {zone for zone, role in self._cabin.roles.items() if role == "phone"}
+        self._low_phones = {OTHER_ZONE, *self._phones}
         self.start_over()
 
     def start_over(self) -> None:
@@ -74,14 +79,15 @@ class LookReader:
             return Look(closed, False, False, "none", angles, bend_deg)
 
         role = self._cabin.roles.get(attention.zone, "none")
-        if attention.zone == OTHER_ZONE and angles and angles[1] < _LOW_DEG:
-            role = "phone"
+        phones = self._low_phones if angles and angles[1] < _LOW_DEG else self._phones
+        chance = sum(chance for zone, chance in attention.chances if zone in phones)
+        at_phone = attention.zone in phones or chance >= _PHONE_CHANCE
         aside = kind is ZoneKind.DRIVING and role != "instruments"
         excused = aside and angles is not None and self._is_called_for(angles[0], car)
         if excused and car.reaches(self._watch_speed_kmh):
             self._excused_ns += frame_ns
             excused = self._excused_ns <= to_ns(self._settings.side_look_s)
-        return Look(closed, True, not excused, role, angles, bend_deg)
+        return Look(closed, True, not excused, role, angles, bend_deg, at_phone=at_phone)
 
     def _bend_deg(self, car: Car) -> float:
         """The bearing of a point along a circle is half the turn that it takes to get there."""

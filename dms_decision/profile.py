@@ -56,7 +56,7 @@ class Profile(Document):
     format_version: Literal[1] = 1
     side: Side
     zones: List[str]
-    cameras: List[Optional[CameraProfile]] = []
-    checks: Dict[str, List[_Angles]] = {}
-    glances: Dict[str, List[StoredGlance]] = {}
+    cameras: List[Optional[CameraProfile]] = Field(default_factory=list)
+    checks: Dict[str, List[_Angles]] = Field(default_factory=dict)
+    glances: Dict[str, List[StoredGlance]] = Field(default_factory=dict)
     guided: Optional[Guided] = None

@@ -7,11 +7,13 @@ from typing import Sequence
 
 import numpy as np
 
-from dms_core.geometry import Array
+from dms_core.geometry import Array, angle_deg
 from dms_core.judgements import UNKNOWN_ZONE, ZoneKind
+from dms_core.measurements import Direction
 from dms_core.settings import ZoneSettings
 from dms_core.stamps import to_seconds
 from dms_decision.cabin import Cabin
+from dms_decision.steady_gaze import GLANCE_DEG
 
 _MEMORY_S = 0.25
 _GLANCE = 0.45  # When this much of the chance changes zones in one frame, the gaze has moved.
@@ -31,15 +33,15 @@ class SteadyZone:
         self._names, self._least_ratio = names, settings.min_confidence_ratio
         self._is_road = np.array([cabin.kinds[name] is ZoneKind.ROAD for name in names], float)
         self._sides = (1 - self._is_road, self._is_road)
-        self._last: tuple[int, Array, int] | None = None  # a stamp, the chances, the choice
+        self._last: tuple[int, Array, Array, int] | None = None  # stamp, gaze, chances, choice
 
-    def step(self, stamp_ns: int, chances: Array, sigma_deg: float) -> tuple[str, Array]:
+    def step(self, stamp_ns: int, chances: Array, gaze: Direction) -> tuple[str, Array]:
         """The zone, and the steadied chances."""
         held, kept = None, 0.0
         if self._last and stamp_ns > self._last[0]:
-            last_ns, before, held = self._last
+            last_ns, last_gaze, before, held = self._last
             change = before - chances
-            if abs(change).sum() / 2 < _GLANCE:
+            if angle_deg(last_gaze, gaze.vector) < GLANCE_DEG and abs(change).sum() / 2 < _GLANCE:
                 kept = math.exp(-to_seconds(stamp_ns - last_ns) / _MEMORY_S)
                 chances = chances + kept * change
         # The road may be several zones, which together outweigh one beside them.
@@ -49,9 +51,9 @@ class SteadyZone:
             same_side = self._is_road[held] == self._is_road[best]
             lead = chances[best] - chances[held] if same_side else abs(2 * on_road - 1)
             best = held if lead < _MARGIN else best
-        self._last = (stamp_ns, chances, best)
+        self._last = (stamp_ns, gaze.vector, chances, best)
 
-        excess = max(0.0, 1 - _ALLOWED_SIGMA_DEG / max(sigma_deg, 1.0))  # in sigmas
+        excess = max(0.0, 1 - _ALLOWED_SIGMA_DEG / max(gaze.sigma_deg, 1.0))  # in sigmas
         may_be_road = (
             excess and not self._is_road[best] and 2 * on_road > math.erfc(excess / 2**0.5)
         )

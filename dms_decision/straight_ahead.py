@@ -22,6 +22,7 @@ from dms_decision.posture import Posture, rows_of
 
 _MAX_OFFSET_DEG = 16.0  # of a driver's gaze from a stated mounting: three standard deviations
 _LONG_S, _RECENT_S, _UPDATE_S = 180.0, 12.0, 0.5
+_REVIEW_S = 3.0  # What is known changes slowly, and weighing the evidence takes a millisecond.
 # Eyes this far down in the head are on a phone, unless they stay for longer than any car survives.
 _LOWERED_DEG, _LOWERED_S = 22.0, 90.0
 _PATIENCE = 3.0  # A place above the road delays calibration by at most this factor.
@@ -95,9 +96,13 @@ class StraightAhead:
             self.recovering = True
             self._forget()
             return Change.CAMERA
-        self._long.fade(self._pending_s)
-        self._recent.fade(self._pending_s)
+        self._unweighed_s += self._pending_s
         self._pending_s, self._lately = 0.0, []
+        if self._known and not self._doubt and self._unweighed_s < _REVIEW_S:
+            return None
+        self._long.fade(self._unweighed_s)
+        self._recent.fade(self._unweighed_s)
+        self._unweighed_s = 0.0
         if not self._known:
             self._search()
             return None
@@ -106,7 +111,7 @@ class StraightAhead:
     def _forget(self) -> None:
         self._long, self._recent = (GazeMemory(s, self._side) for s in (_LONG_S, _RECENT_S))
         self._lately: list[Array] = []
-        self._pending_s = self._knocked_s = 0.0
+        self._pending_s = self._unweighed_s = self._knocked_s = 0.0
 
     def _is_knocked(self) -> bool:
         if not (self._known and self.usual):
@@ -143,11 +148,12 @@ class StraightAhead:
         found = road.place.posture
         if angle_deg(found.gaze, self.usual.gaze) <= PLACE_DEG:
             self._adopt(found)
-        elif road.dominant and found.lowered_deg <= _LOWERED_DEG:
-            # The usual place is hardly looked at any more, or was a phone below the road.
-            if is_above(found, self.usual) or self._long.age_s > _LOWERED_S:
-                self._adopt(found)
-                return Change.CAMERA
+            return None
+        # The usual place is hardly looked at any more, or was a phone below the road.
+        has_won = is_above(found, self.usual) or self._long.age_s > _LOWERED_S
+        if has_won and road.dominant and found.lowered_deg <= _LOWERED_DEG:
+            self._adopt(found)
+            return Change.CAMERA
         return None
 
     def _notice_change(self) -> Change | None:

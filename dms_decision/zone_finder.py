@@ -61,7 +61,7 @@ class ZoneFinder:
         if chances is None:
             eye = head.position if head else None
             chances = self._map.chances(yaw_pitch(gaze.vector), gaze.sigma_deg, eye)
-        zone, chances = self._steady.step(stamp_ns, chances, gaze.sigma_deg)
+        zone, chances = self._steady.step(stamp_ns, chances, gaze)
         return Finding(zone, tuple(zip(self._map.names, chances.tolist())))
 
     def _classified(self, gaze: Direction, head: HeadPose | None) -> Array | None:

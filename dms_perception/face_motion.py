@@ -12,7 +12,7 @@ from dms_perception.patches import Region, to_grey
 
 _SIZE, _SURROUNDINGS = 64, 1.6  # The patch, and its width in face regions.
 _MIDDLE = np.s_[20:42, 22:42]  # Brows, eyes and nose.
-_SEARCH = np.s_[6:58, 6:58]
+_NEAR, _SEARCH = np.s_[17:45, 19:45], np.s_[6:58, 6:58]
 _GRID = np.indices((_SIZE, _SIZE), np.float32)[::-1].transpose(1, 2, 0)
 _FLAT = 2.0  # grey levels
 
@@ -24,10 +24,15 @@ class Motion:
     match: float  # The correlation of the face before with what the flow takes it to.
 
 
-def _patch(image: Array, region: Region) -> Array:
+def face_patch(image: Array, region: Region) -> Array:
     around = Region(region.x, region.y, _SURROUNDINGS * region.width)
     fine = to_grey(around.cut(image, 2 * _SIZE, 2 * _SIZE))
     return cv2.resize(fine, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
+
+
+def likeness(first: Array, second: Array) -> float:
+    """The correlation of two faces from `face_patch`, where they fit each other best."""
+    return float(cv2.matchTemplate(second[_NEAR], first[_MIDDLE], cv2.TM_CCOEFF_NORMED).max())
 
 
 class FaceMotion:
@@ -36,7 +41,7 @@ class FaceMotion:
         self._flow.setFinestScale(0)
 
     def between(self, before: Array, after: Array, region: Region) -> Motion:
-        first, second = _patch(before, region), _patch(after, region)
+        first, second = face_patch(before, region), face_patch(after, region)
         if first[_MIDDLE].std() < _FLAT:
             return Motion(0.0, 0.0, float(second[_MIDDLE].std() < 2 * _FLAT))
         # Flow alone loses a face that jumps, so the best place for the whole of it is tried too.

@@ -92,7 +92,7 @@ class FaceStage:
 
         chosen = (face for face in (followed, *others) if face and face.place is self.choice.driver)
         driver = next(chosen, None)
-        follower.keep(frame.stamp_ns, driver)
+        follower.keep(frame, driver)
         if self.choice.sighting in _NO_TRAIL:
             follower.trail = None
         trail, driver_id = follower.trail and follower.trail.head, self._chooser.driver_id

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass
 
-from dms_core.geometry import angle_deg
+from dms_core.geometry import Array, angle_deg
 from dms_core.measurements import CameraModel, Frame, HeadPose
 from dms_core.stamps import to_ns
 from dms_perception import landmarks as points
 from dms_perception.driver_choice import Place
-from dms_perception.face_motion import FaceMotion
+from dms_perception.face_motion import FaceMotion, face_patch, likeness
 from dms_perception.face_shape import FaceShape
 from dms_perception.mesh import SETTLED, FaceMesh, MeshFit
 from dms_perception.patches import Region
@@ -20,6 +20,8 @@ _MAX_GAP_NS = to_ns(0.5)  # Across a longer gap, the old place says nothing of w
 _MAX_STEP_M = 0.15  # A head does not move further between frames; the mesh has slid to another.
 _SUDDEN_DEG = 10.0
 _TURN_NS = to_ns(1.0)  # as long as a lean takes
+_SNAPSHOT_NS = to_ns(0.19)
+_TURNED_DEG, _ALIKE = 20.0, 0.55
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Follower:
     def __init__(self, mesh: FaceMesh) -> None:
         self._mesh, self._motion = mesh, FaceMotion()
         self._frame: Frame | None = None
-        self._heads: deque[tuple[int, HeadPose]] = deque()
+        self._lately: deque[tuple[int, HeadPose, Array]] = deque()
         self.last: Found | None = None
         self.trail: Trail | None = None
 
@@ -74,25 +76,39 @@ class Follower:
 
         # The mesh copes with a turned face only when it is told just where that is.
         motion = self._motion.between(before.image, frame.image, region)
+        shift = shift_of(motion, last.head, frame.camera)
         if motion.match < LEAST_MATCH:
             return found
-        shift = shift_of(motion, last.head, frame.camera)
         if is_moving(shift):
             found = self._fit(frame, last, region.moved(motion.x, motion.y)) or found
-        if not (self.trail or (found and explains(shift, last.head, found.head))):
-            self.trail = Trail(frame.stamp_ns, region, last.head, self._heads[0][1])
+        if self.trail or (found and explains(shift, last.head, found.head)):
+            return found
+        forward = last.head.axes[:, 0]
+        turned = any(
+            angle_deg(head.axes[:, 0], forward) > _TURNED_DEG for _, head, _ in self._lately
+        )
+        if turned or not self._was_being_covered(before, last):
+            heads = (last.head, self._lately[0][1])
+            self.trail = Trail(frame.stamp_ns, region, *heads, turned or is_moving(shift))
             self.trail.follow(frame.stamp_ns, motion, frame.camera)
         return found
 
-    def keep(self, stamp_ns: int, driver: Found | None) -> None:
+    def keep(self, frame: Frame, driver: Found | None) -> None:
         self.last = driver
         if driver is None:
             return
         if self.trail and self.trail.leads_to(driver.head):
             self.trail = None
-        self._heads.append((stamp_ns, driver.head))
-        while stamp_ns - self._heads[0][0] > _TURN_NS:
-            self._heads.popleft()
+        lately = self._lately
+        if not lately or frame.stamp_ns - lately[-1][0] >= _SNAPSHOT_NS:
+            lately.append((frame.stamp_ns, driver.head, face_patch(frame.image, driver.fit.region)))
+        while frame.stamp_ns - lately[0][0] > _TURN_NS:
+            lately.popleft()
+
+    def _was_being_covered(self, frame: Frame, last: Found) -> bool:
+        """A face that has changed its looks without turning. What moves then is not the head."""
+        now = face_patch(frame.image, last.fit.region)
+        return any(likeness(patch, now) < _ALIKE for _, _, patch in self._lately)
 
     def _fit(self, frame: Frame, last: Found, region: Region) -> Found | None:
         fit = self._mesh.fit(frame.image, region)

@@ -17,6 +17,7 @@ _FACE_M = np.array([0.095, 0.0, 0.055])
 _LONGEST_NS = to_ns(15.0)  # Euro NCAP's longest look away is 14 s.
 LEAST_MATCH = 0.55
 _MOVING_M = 0.008  # between two frames
+_SWAY_M = 0.04
 _AGREEMENT_DEG = 15.0
 _TURN_STEP_RAD, _FURTHEST_STEPS = math.radians(5.0), 14
 _PARTS = (0.0, 0.33, 0.67, 1.0, 1.33)
@@ -58,29 +59,27 @@ def explains(shift: Array, before: HeadPose, after: HeadPose) -> bool:
 class Trail:
     """`last` is the last head that the mesh saw, and `earlier` the head before it began to turn."""
 
-    def __init__(self, stamp_ns: int, region: Region, last: HeadPose, earlier: HeadPose) -> None:
+    def __init__(
+        self, stamp_ns: int, region: Region, last: HeadPose, earlier: HeadPose, left_moving: bool
+    ) -> None:
         self.region = region
         self._until_ns = stamp_ns + _LONGEST_NS
         self._last, self._earlier = last, earlier
         self._shift = np.zeros(2)
-        self._left_moving: bool | None = None
+        self._left_moving = left_moving
 
     def follow(self, stamp_ns: int, motion: Motion, camera: CameraModel) -> bool:
         """False when the trail has gone cold."""
-        shift = shift_of(motion, self._last, camera)
-        if self._left_moving is None:
-            self._left_moving = is_moving(shift)
-        # What moves over a face that was lost at rest is something that covers it.
-        if is_moving(shift) and not self._left_moving:
-            return False
         self.region = self.region.moved(motion.x, motion.y)
-        self._shift += shift
-        return motion.match >= LEAST_MATCH and stamp_ns <= self._until_ns
+        self._shift += shift_of(motion, self._last, camera)
+        # What moves over a face that was lost at rest is something that covers it.
+        is_covered = not self._left_moving and math.hypot(*self._shift) > _SWAY_M
+        return motion.match >= LEAST_MATCH and stamp_ns <= self._until_ns and not is_covered
 
     @property
     def head(self) -> HeadPose:
-        last = self._last
-        return HeadPose(_turned(last, self._shift), last.position, TRAIL_SIGMA_DEG, _FACE_M[0])
+        axes = _turned(self._last, self._shift) if self._left_moving else self._last.axes
+        return HeadPose(axes, self._last.position, TRAIL_SIGMA_DEG, _FACE_M[0])
 
     def leads_to(self, found: HeadPose) -> bool:
         """Whether a fit is of this head: somewhere on its way, or back where it came from."""

@@ -72,9 +72,9 @@ class StageNode(LifecycleNode):
         self.while_active.callback(self.destroy_publisher, publisher)
         return publisher
 
-    def subscribe(self, topic: str, callback: Callable[[Any], None]) -> None:
+    def subscribe(self, topic: str, callback: Callable[[Any], None], named: str = "") -> None:
         kind, qos = TOPICS[topic]
-        subscription = self.create_subscription(message_type(kind), topic, callback, qos)
+        subscription = self.create_subscription(message_type(kind), named or topic, callback, qos)
         self.while_active.callback(self.destroy_subscription, subscription)
 
     def subscribe_to_input(self, topic: str, callback: Callable[[Any], None]) -> InputTopic:

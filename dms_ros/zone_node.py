@@ -1,12 +1,20 @@
-"""The zone node: gaze in the camera's frame in, zones in the cabin out."""
+"""The zone node: each camera's gaze in its own frame in, zones in the cabin out."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
+from dms_core.errors import InputError
+from dms_core.judgements import Calibration, label
+from dms_decision import glance_patterns
+from dms_decision.profile_keeper import ProfileKeeper
 from dms_decision.zone_stage import ZoneStage
 from dms_io import from_messages
+from dms_ros.messages import message_type
 from dms_ros.stage_node import StageNode
+
+_SAVE_PERIOD_S = 30.0
 
 
 class ZoneNode(StageNode):
@@ -14,11 +22,35 @@ class ZoneNode(StageNode):
 
     def prepare(self) -> None:
         self._stage = ZoneStage(self.settings)
+        self._profiles = ProfileKeeper(self._stage, self.settings)
+        self._calibration: Calibration | None = None
+        if self.settings.zone.glance_patterns:
+            glance_patterns.load_library()
+        if self.settings.profile.name:
+            self.get_logger().info(self._profiles.select(self.settings.profile.name))
 
     def connect(self) -> None:
         self._zones = self.publisher("zone")
         self.subscribe_to_car("vehicle_state", from_messages.vehicle_state, self._stage.add_vehicle)
-        self.subscribe("gaze", self._on_gaze)
+        for camera, topic in enumerate(self.settings.zone.gaze_topics):
+            self.subscribe("gaze", partial(self._on_gaze, camera), named=topic)
+        request = message_type("dms_msgs/SelectProfile", "srv")
+        service = self.create_service(request, "select_profile", self._select)
+        self.while_active.callback(self.destroy_service, service)
+        self.every(_SAVE_PERIOD_S, self._profiles.save)
+        self.while_active.callback(self._profiles.save, wait=True)
 
-    def _on_gaze(self, message: Any) -> None:
-        self._zones.publish(self.encoder.zone(self._stage.step(from_messages.gaze(message))))
+    def _on_gaze(self, camera: int, message: Any) -> None:
+        for attention in self._stage.step_camera(camera, from_messages.gaze(message)):
+            self._zones.publish(self.encoder.zone(attention))
+            if attention.calibration is not self._calibration:
+                self._calibration = attention.calibration
+                self.get_logger().info(f"Calibration: {label(attention.calibration)}")
+
+    def _select(self, request: Any, response: Any) -> Any:
+        try:
+            response.message, response.success = self._profiles.select(request.name), True
+        except (InputError, OSError) as error:
+            response.message = str(error)
+        self.get_logger().info(response.message)
+        return response

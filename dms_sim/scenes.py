@@ -13,6 +13,7 @@ from dms_sim.surfaces import log_uniform
 from dms_sim.view import CAMERA_PLACES
 
 _LIGHT_SHARES = (0.45, 0.14, 0.11, 0.3)
+_AWKWARD_PLACES = ["mirror", "mirror", "a_pillar", "a_pillar", "centre", "dashboard"]
 _FACE_CENTRE = np.array([0.0, 0.0, -0.028])
 
 
@@ -23,21 +24,24 @@ class Scene:
     figure: Figure
     camera_position: Array
     light: Light
+    awkward: bool = False  # From above or the side, with the head and eyes turned further.
 
     @classmethod
-    def draw(cls, random: np.random.Generator) -> Scene:
+    def draw(cls, random: np.random.Generator, awkward: bool = False) -> Scene:
         outfit = _outfit(random)
         person = Person(int(random.integers(2**32, 2**63)), outfit)  # Scripts use small seeds.
-        return cls.of(person, outfit, random)
+        return cls.of(person, outfit, random, awkward)
 
     @classmethod
-    def of(cls, person: Person, outfit: Outfit, random: np.random.Generator) -> Scene:
-        pose, position = _pose(random), _camera_position(random)
-        return cls(outfit, pose, person.posed(pose), position, _light(position, random))
+    def of(
+        cls, person: Person, outfit: Outfit, random: np.random.Generator, awkward: bool = False
+    ) -> Scene:
+        pose, position = _pose(random, awkward), _camera_position(random, awkward)
+        return cls(outfit, pose, person.posed(pose), position, _light(position, random), awkward)
 
     def later(self, random: np.random.Generator) -> Scene:
         """The head has stayed, but the eyes and the light have changed."""
-        pose = _with_eyes_moved(self.pose, random)
+        pose = _with_eyes_moved(self.pose, random, self.awkward)
         light = _light(self.camera_position, random)
         return replace(self, pose=pose, figure=self.figure.person.posed(pose), light=light)
 
@@ -58,17 +62,18 @@ def _outfit(random: np.random.Generator) -> Outfit:
     return Outfit(glasses, mask=random.random() < 0.05, fringe=random.random() < 0.15)
 
 
-def _camera_position(random: np.random.Generator) -> Array:
+def _camera_position(random: np.random.Generator, awkward: bool) -> Array:
     """Half stand where cabin cameras do, and half before the face, as a webcam does."""
-    if random.random() < 0.5:
+    if not awkward and random.random() < 0.5:
         return direction(0, random.normal(0, 6)) * log_uniform(random, 0.45, 2.5)
-    place, _ = list(CAMERA_PLACES.values())[random.integers(len(CAMERA_PLACES))]
+    names = _AWKWARD_PLACES if awkward else list(CAMERA_PLACES)
+    place, _ = CAMERA_PLACES[names[random.integers(len(names))]]
     return random.normal(place, 0.05) * (1, random.choice((-1, 1)), 1)
 
 
-def _pose(random: np.random.Generator) -> Pose:
+def _pose(random: np.random.Generator, awkward: bool) -> Pose:
     chance, uniform = random.random(4), random.uniform
-    yaw, pitch, roll = random.normal((0, -3, 0), (20, 10, 6)).tolist()
+    yaw, pitch, roll = random.normal((0, -3 - 3 * awkward, 0), (20, 10 + 4 * awkward, 6)).tolist()
     pose = Pose(
         (yaw, pitch, roll),
         direction(yaw, pitch),
@@ -77,14 +82,14 @@ def _pose(random: np.random.Generator) -> Pose:
         brows=uniform(-1, 1) * (chance[2] < 0.25),
         hand=(uniform(-70, 70), uniform(-70, 30), uniform(-100, 100)) if chance[3] < 0.06 else None,
     )
-    return _with_eyes_moved(pose, random)
+    return _with_eyes_moved(pose, random, awkward)
 
 
-def _with_eyes_moved(pose: Pose, random: np.random.Generator) -> Pose:
+def _with_eyes_moved(pose: Pose, random: np.random.Generator, awkward: bool) -> Pose:
     chance = random.random(3)
     # Nearly even over all that an eye can reach, or the network would lean towards straight ahead.
     while True:
-        yaw, pitch = random.normal((0, -3), (29, 24))
+        yaw, pitch = random.normal(*(((0, -16), (29, 34)) if awkward else ((0, -3), (29, 24))))
         if (yaw / 50) ** 2 + ((pitch + 7) / 40) ** 2 < 1:
             break
     openness = random.normal(1, 0.05)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Any, Sequence
 
 import torch
 import transformers
@@ -14,7 +14,7 @@ from dms_core.geometry import Array
 from dms_io.audio import RATE_HZ
 
 _MOST_TOKENS = 160  # In noise it may repeat itself without end.
-_HOPELESS = 9.0  # A phrase whose first token is this much less likely than the best is not scored.
+_HOPELESS = 6.0  # A phrase whose first token is this much less likely than the best is not scored.
 
 
 @dataclass(frozen=True)
@@ -80,30 +80,25 @@ class Recogniser:
             self._tokenizer.eos_token_id,
             *(encode(c, add_special_tokens=False)[0] for c in ".!?"),
         ]
-        # The start is the same for every phrase, and looking at the sound is most of its cost.
-        start = self._model(
-            encoder_outputs=encoded, decoder_input_ids=torch.tensor([prefix]), use_cache=True
-        )
-        first = start.logits[0, -1].log_softmax(0)
-        chances = []
+
+        def log_odds(tokens: list[int]) -> Any:
+            ids = torch.tensor([prefix + tokens])
+            logits = self._model(
+                encoder_outputs=encoded, decoder_input_ids=ids, use_cache=False
+            ).logits
+            return logits[0, len(prefix) - 1 :].log_softmax(1)
+
+        first, chances = log_odds([])[0], []
         for phrase in phrases:
             ways = []
-            for written in {phrase, phrase.capitalize(), phrase.title()}:
+            for written in sorted({phrase, phrase.capitalize(), phrase.title()}):
                 tokens = encode(f" {written}", add_special_tokens=False)
                 if first[tokens[0]] < first.max() - _HOPELESS:
                     ways.append(first[tokens[0]] - _HOPELESS)
-                    continue
-                rest = (
-                    self._model(
-                        encoder_outputs=encoded,
-                        decoder_input_ids=torch.tensor([tokens]),
-                        past_key_values=start.past_key_values,
+                else:
+                    odds = log_odds(tokens)
+                    ways.append(
+                        odds[range(len(tokens)), tokens].sum() + odds[-1, endings].logsumexp(0)
                     )
-                    .logits[0]
-                    .log_softmax(1)
-                )
-                start.past_key_values.crop(len(prefix))
-                said = first[tokens[0]] + rest[range(len(tokens) - 1), tokens[1:]].sum()
-                ways.append(said + rest[-1, endings].logsumexp(0))
             chances.append(float(torch.stack(ways).logsumexp(0)))
         return chances

@@ -5,6 +5,7 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") in ("foxy", "galactic", "humble"):
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as every program of ours sets it
 
 import itertools
 
@@ -24,6 +25,12 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(monkeypatch, tmp_path):
+    """No test may touch the profiles of whoever runs it."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @pytest.fixture(scope="session")

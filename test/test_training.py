@@ -65,7 +65,7 @@ def test_a_run_that_diverges_stops_and_spares_its_checkpoint(training, tmp_path)
     data = marked_examples(8)
     data["gaze"] = np.nan
     with pytest.raises(FloatingPointError, match="at step 1"):
-        training.train(data, training.Recipe(1, 8, 1), tmp_path / "a.npz", lambda *_: None)
+        training.train([data], training.Recipe(1, 8, 1), tmp_path / "a.npz", lambda *_: None)
     assert not list(tmp_path.iterdir())
 
 
@@ -78,10 +78,10 @@ def test_a_stopped_run_resumes_to_the_same_weights(training, tmp_path, monkeypat
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        training.train(data, recipe, tmp_path / "stopped.npz", stop)
+        training.train([data], recipe, tmp_path / "stopped.npz", stop)
     steps = []
-    resumed = training.train(data, recipe, tmp_path / "stopped.npz", lambda s, _: steps.append(s))
-    whole = training.train(data, recipe, tmp_path / "whole.npz", lambda *_: None)
+    resumed = training.train([data], recipe, tmp_path / "stopped.npz", lambda s, _: steps.append(s))
+    whole = training.train([data], recipe, tmp_path / "whole.npz", lambda *_: None)
     assert steps == [3, 4]
     assert all(a.equal(b) for a, b in zip(resumed.parameters(), whole.parameters()))
 

@@ -158,5 +158,7 @@ def test_a_drivers_own_gaze_offset_is_learned_and_kept_from_the_head(stated, off
     assert yaw_pitch(settled.gaze.vector) == pytest.approx((0, 0), abs=0.1)
     assert settled.head.axes == pytest.approx(np.eye(3), abs=0.01)
     head = HeadPose(car.to_camera, np.eye(3)[2], 3, 0.04)
-    hidden = Gaze(to_ns(12.1), Sighting.DRIVER, 1, head, Direction(head.axes[:, 0], 14))
-    assert yaw_pitch(car.stage.step(hidden).gaze.vector) == pytest.approx((0, 0), abs=0.1)
+    by_head = (Sighting.DRIVER, 1, head, Direction(head.axes[:, 0], 14))
+    blink, hidden = (car.stage.step(Gaze(to_ns(t), *by_head)) for t in (12.1, 12.6))
+    assert blink.gaze is None
+    assert yaw_pitch(hidden.gaze.vector) == pytest.approx((0, 0), abs=0.1)

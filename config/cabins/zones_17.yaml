@@ -11,7 +11,7 @@ zones:
   - {name: high_road, kind: road, yaw_deg: [-9, 10], pitch_deg: [8, 25], centre_deg: [0, 16]}
   - {name: left_high_road, kind: road, yaw_deg: [10, 30], pitch_deg: [8, 25], centre_deg: [20, 16]}
   - {name: middle_high_road, kind: road, yaw_deg: [-26, -9], pitch_deg: [8, 25], centre_deg: [-17, 16]}
-  - {name: left_mirror, kind: driving, yaw_deg: [26, 52], pitch_deg: [-20, 0], centre_deg: [39, -12], distance_m: 0.9}
+  - {name: left_mirror, kind: driving, yaw_deg: [30, 52], pitch_deg: [-20, 0], centre_deg: [39, -12], distance_m: 0.9}
   - {name: right_mirror, kind: driving, yaw_deg: [-62, -44], pitch_deg: [-15, 4], centre_deg: [-52, -7], distance_m: 1.4}
   - {name: left_window, kind: driving, yaw_deg: [30, 120], pitch_deg: [-20, 25], centre_deg: [62, 2]}
   - {name: right_window, kind: driving, yaw_deg: [-120, -44], pitch_deg: [-15, 25], centre_deg: [-72, 3]}

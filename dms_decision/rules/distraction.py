@@ -59,9 +59,8 @@ class ShortDistraction(Rule):
         self._settings = settings
         self._limit_s = settings.short_s
         self._away, self._back = Tally(settings.window_s), Stint()
-        self._away_ns: int | None = (
-            None  # The last frame away, unless one since has shown otherwise.
-        )
+        # The last frame away, or before a blink, unless one since has shown the road.
+        self._away_ns: int | None = None
         self._glance_ns = self._counted_until_ns = 0
         self._could_warn = True
         self._findings: Sequence[Finding] = ()
@@ -104,8 +103,10 @@ class ShortDistraction(Rule):
             self._away.take_back(min(self._glance_ns, to_ns(glance.excused_s)))
 
     def _time_away_ns(self, now: Situation, evidence: bool | None) -> int:
-        """A blink within a glance is part of it."""
+        """A blink within a glance is part of it, and so are the lids' moves as it begins."""
         last_ns = self._away_ns
+        if last_ns is None and now.look.blinking:
+            self._away_ns = now.stamp_ns - now.frame_ns
         if evidence is not None:
             self._away_ns = now.stamp_ns if evidence else None
         if not evidence:
@@ -124,4 +125,4 @@ class PhoneUse(ShortDistraction):
         self._limit_s = settings.phone_s
 
     def _evidence(self, now: Situation) -> bool | None:
-        return now.look.distracted and now.look.role == "phone"
+        return now.look.distracted and now.look.at_phone

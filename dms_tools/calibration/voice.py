@@ -17,7 +17,7 @@ _SMOOTHED = 5  # hops
 _NOISE_SHARE = 0.3  # People who name zones are silent for more of the time than this.
 _START_DB, _GO_ON_DB = 3.0, 1.5  # over the noise
 _RANGE_DB = 30.0  # In a silent cabin, a breath or a click is this much weaker than the voice.
-_PAUSE_S, _SHORTEST_S = 0.35, 0.12
+_PAUSE_S, _SHORTEST_S = 0.6, 0.12
 
 
 def _levels_db(audio: Array) -> Array:

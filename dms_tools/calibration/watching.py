@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import time
+
 from collections import deque
 from pathlib import Path
+from time import monotonic_ns
 from typing import Callable, Sequence
 
 from dms_core.errors import InputError
@@ -47,7 +48,7 @@ def watch_camera(
     seen: Seen = []
     opened_ns = None
     for image in live_pictures(settings.camera.source):
-        stamp_ns = time.monotonic_ns()
+        stamp_ns = monotonic_ns()
         opened_ns = opened_ns or stamp_ns
         _, gaze = perception.step(optics.frame(stamp_ns, image))
         if not (seen or gaze.head):

@@ -43,12 +43,15 @@ def slope(measured: Array, truth: Array) -> float | None:
     return float(np.polyfit(truth[found], measured[found], 1)[0])
 
 
+def nine_classes(angles: Array) -> Array:
+    """Left, centre or right, by down, level or up, numbered from 0."""
+    across, up = (np.digitize(angles[:, axis], _CLASS_EDGES_DEG[axis]) for axis in (0, 1))
+    return 3 * across + up
+
+
 def nine_class_share(measured: Array, truth: Array) -> float | None:
-    """Left, centre or right, by down, level or up. A missing gaze is wrong."""
-    right = ~np.isnan(measured[:, 0])
-    for axis, edges in enumerate(_CLASS_EDGES_DEG):
-        right &= np.digitize(measured[:, axis], edges) == np.digitize(truth[:, axis], edges)
-    return mean(right)
+    """A missing gaze is wrong."""
+    return mean(~np.isnan(measured[:, 0]) & (nine_classes(measured) == nine_classes(truth)))
 
 
 def mean_recall(measured: Sequence[object], truth: Sequence[object]) -> float | None:

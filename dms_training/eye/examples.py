@@ -86,14 +86,16 @@ def _example(
     )
 
 
-def render_examples(models: Mapping[str, bytes], seed: int, count: int) -> Array:
+def render_examples(
+    models: Mapping[str, bytes], seed: int, count: int, awkward: bool = False
+) -> Array:
     """Faces that the mesh cannot find are left out: the product would not see their eyes either."""
     mesh, random = FaceMesh(models), np.random.default_rng(seed)
     examples: list[tuple[object, ...]] = []
     with closing(Renderer(*portraits.LARGEST_PX)) as renderer:
         while len(examples) < count:
-            first, theirs = Scene.draw(random), []
-            for scene in (first, Scene.of(first.figure.person, first.outfit, random)):
+            first, theirs = Scene.draw(random, awkward), []
+            for scene in (first, Scene.of(first.figure.person, first.outfit, random, awkward)):
                 portrait = portraits.draw_portrait(renderer, scene, random)
                 if (landmarks := _find_landmarks(portrait, mesh, random)) is None:
                     break
@@ -103,9 +105,11 @@ def render_examples(models: Mapping[str, bytes], seed: int, count: int) -> Array
     return np.array(examples[:count], EXAMPLE)
 
 
-def _write_shard(path: Path, models: Mapping[str, bytes], seed: int, count: int) -> None:
+def _write_shard(
+    path: Path, models: Mapping[str, bytes], seed: int, count: int, awkward: bool
+) -> None:
     with written_atomically(path) as partial:
-        np.save(partial, render_examples(models, seed, count))
+        np.save(partial, render_examples(models, seed, count, awkward))
 
 
 def gather_examples(
@@ -114,15 +118,17 @@ def gather_examples(
     seed: int,
     count: int,
     progress: Callable[[int, int], None],
+    awkward: bool = False,
 ) -> Array:
     """Renders whatever the folder lacks, on every core."""
     starts = range(0, count, SHARD_SIZE)
     sizes = {start: min(SHARD_SIZE, count - start) for start in starts}
-    paths = {start: folder / f"eyes-{seed}-{start:07}-{sizes[start]}.npy" for start in starts}
+    kind, first_seed = "awkward" if awkward else "eyes", seed * 2**32 + awkward * 2**31
+    paths = {start: folder / f"{kind}-{seed}-{start:07}-{sizes[start]}.npy" for start in starts}
     examples = np.empty(count, EXAMPLE)
     with workers() as submit:
         jobs = {
-            start: submit(_write_shard, path, models, seed * 2**32 + start, sizes[start])
+            start: submit(_write_shard, path, models, first_seed + start, sizes[start], awkward)
             for start, path in paths.items()
             if not path.exists()
         }

@@ -77,13 +77,10 @@ def main(videos: list[str]) -> None:
                     for a, b in zip(still, measure(version))
                     if a.gaze and a.lid_gap_m
                 ]
-        print(
-            f"Shake of {sigma_deg}° about each axis; stabilising takes {1000 * spent_s / count:.1f} ms"
-        )
+        print(f"Shake of {sigma_deg}° an axis; stabilising takes {1000 * spent_s / count:.1f} ms")
         for name, each in errors.items():
-            print(
-                f"  {name}: gaze off by {np.nanmean(each):.2f}°, lost in {np.isnan(each).mean():.1%}"
-            )
+            lost = np.isnan(each).mean()
+            print(f"  {name}: gaze off by {np.nanmean(each):.2f}°, lost in {lost:.1%}")
 
 
 if __name__ == "__main__":

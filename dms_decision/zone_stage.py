@@ -19,6 +19,7 @@ from dms_decision.camera_queue import CameraQueue, Instant
 from dms_decision.camera_view import CameraView, View, is_driving
 from dms_decision.eyelids import LidState
 from dms_decision.fusion import FRESH_NS, fuse
+from dms_decision.head_hint import with_gaze_past_head
 from dms_decision.last_look import LastLook
 from dms_decision.profile import Profile
 from dms_decision.straight_ahead import Change
@@ -108,7 +109,7 @@ class ZoneStage:
         fresh = [v for v in self._views.values() if abs(stamp_ns - v.stamp_ns) <= FRESH_NS]
         view = fuse(fresh)
         eyes = self._lids.judge(view.openness)
-        gaze = self._last_look.step(view)
+        gaze = self._last_look.step(with_gaze_past_head(view))
         gaze = None if eyes is Eyes.CLOSED else gaze
         found = self.finder.find(stamp_ns, gaze, view.head)
         driving = is_driving(car, self._settings.zone) and view.openness is not None

@@ -76,7 +76,9 @@ class FaceStage:
         follower, unseen_ns = self._follower, frame.stamp_ns - self._seen_ns
         followed, others = follower.follow(frame), []
 
-        period_ns = _SCAN_PERIOD_NS if followed else _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
+        period_ns = _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
+        if followed:
+            period_ns = _SEARCH_PERIOD_NS if follower.trail else _SCAN_PERIOD_NS
         scan = self._scanned_ns is None or frame.stamp_ns - self._scanned_ns >= period_ns
         if followed and follower.last:
             scan |= followed.place.distance_m > _SLIP_RATIO * follower.last.place.distance_m

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from collections import deque
 from pathlib import Path
 from time import monotonic_ns

@@ -17,6 +17,7 @@ from dms_core.workers import workers
 from dms_decision.cabin import load_cabin
 from dms_io.inputs import open_input
 from dms_io.tables import Table
+from dms_sim.script import read_script
 from dms_tools.analysis import unwatched
 from dms_tools.calibration.guided import calibrate
 from dms_tools.calibration.prompts import schedule
@@ -29,7 +30,7 @@ _TRANSITION_S, _OPEN = 0.25, 0.9
 
 
 def run(folder: Path, layout: str, driver: int) -> tuple[list[str], list[str], str]:
-    """The true and the named zone of each frame with open eyes at rest, and the classifier."""
+    """The target and the named zone of each frame with open eyes at rest, and the classifier."""
     parked, later, settings = render_guided(folder, layout, driver)
     labels = [prompt.label for prompt in schedule(list(load_cabin(settings).named), ROUNDS)]
     outcome = calibrate(
@@ -38,10 +39,11 @@ def run(folder: Path, layout: str, driver: int) -> tuple[list[str], list[str], s
     settings = changed(settings, "replay", vehicle_csv=str(later / "vehicle.csv"))
     chain = Chain(settings, profile=None if outcome.problem else outcome.profile)
     steps = chain.run(open_input(later / "video.mp4", settings).samples)
+    targets = [step.look for step in read_script(later / "script.yaml").steps]
     pairs = [
-        (row.text("zone") or "", step.decision.driver.attention.zone)
+        (targets[int(t // GLANCE_S)], step.decision.driver.attention.zone)
         for row, step in zip(Table(later / "truth.csv"), steps)
-        if (row.required("t") + 1e-6) % GLANCE_S > _TRANSITION_S
+        if (t := row.required("t") + 1e-6) % GLANCE_S > _TRANSITION_S
         and row.required("eye_openness") > _OPEN
     ]
     best = outcome.trials[0]

@@ -22,7 +22,7 @@ _PER_PATTERN, _MOST_PATTERNS, _ROUNDS = 12, 2, 3
 _WARP = 8  # samples by which two series may slip
 # The least spreads, since a few glances understate them.
 _PLACE_DEG, _LOG_SECONDS = 3.0, 0.22
-MATCH = 3.3  # A glance within this many spreads of a pattern is one of its kind.
+MATCH = 3.0  # A glance within this many spreads of a pattern is one of its kind.
 _CONTROLS = ("center_stack", "steering_wheel")  # With the mirrors and cluster, the paper's six.
 
 

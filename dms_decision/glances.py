@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, deque
 from dataclasses import dataclass
+from typing import Collection, NamedTuple
 
 import numpy as np
 
 from dms_core.geometry import Array
 from dms_core.judgements import ZoneKind
 from dms_core.stamps import to_ns, to_seconds
-from dms_decision.cabin import Angles
-from dms_decision.spell import BRIDGED_NS
+from dms_decision.cabin import Angles, Cabin
+from dms_decision.spell import BRIDGED_NS, ROUNDING_NS
 
-LONGEST_S = 2.0  # No glance that serves the driving takes longer.
-_SHORTEST_S = 0.25
-MARGIN_S = 0.2  # of the road before and after a glance, which is kept with it
-_MARGIN_NS, _LONGEST_NS = to_ns(MARGIN_S) - to_ns(0.004), to_ns(LONGEST_S)
+_SHORTEST_S, _LONGEST_S = 0.25, 2.0  # No glance that serves the driving takes longer.
+_MARGIN_NS = to_ns(0.2) - ROUNDING_NS  # of the road before and after a glance, kept with it
+# A check that is read a little short lands on the road's rim, beside its zone.
+_RIM_FROM_DEG, _RIM_DEG = 25.0, 7.0
 _MOST_SAMPLES = 4096
 
 
 @dataclass(frozen=True)
 class Glance:
-    zone: str
-    visited: frozenset[str]
+    zone: str  # where it mostly was, or what it was beside
+    visited: frozenset[str]  # The road is among them, if any of it was on the rim.
+    on_rim: bool  # mostly
     seconds: float
     road_before_s: float
     aim: Angles  # where the gaze rested
@@ -31,55 +34,85 @@ class Glance:
     track: Array  # rows of seconds from the onset, yaw and pitch
 
 
+class _Sample(NamedTuple):
+    stamp_ns: int
+    angles: Angles
+    zone: str
+    target: str  # empty for the road
+    eye: Array | None
+
+
 class GlanceCutter:
-    def __init__(self) -> None:
-        self._samples: deque[tuple[int, Angles, str, Array | None]] = deque(maxlen=_MOST_SAMPLES)
+    """`checked` names the zones that drivers check."""
+
+    def __init__(self, cabin: Cabin, checked: Collection[str]) -> None:
+        self._kinds, self._checked = cabin.kinds, [cabin.named[name] for name in checked]
+        self._samples: deque[_Sample] = deque(maxlen=_MOST_SAMPLES)
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._samples.clear()
+        self._onset_ns: int | None = None
         self._road_since_ns: int | None = None
         self._road_before_ns = 0
-        self.onset_ns: int | None = None
+        self._off_road_ns = 0
 
-    def is_overlong(self, stamp_ns: int) -> bool:
-        until_ns = stamp_ns if self._road_since_ns is None else self._road_since_ns
-        return self.onset_ns is not None and until_ns - self.onset_ns > _LONGEST_NS
+    @property
+    def is_overlong(self) -> bool:
+        return self._road_since_ns is None and self._off_road_ns > to_ns(_LONGEST_S)
 
     def step(
-        self, stamp_ns: int, zone: str, kind: ZoneKind, angles: Angles | None, eye: Array | None
+        self, stamp_ns: int, zone: str, angles: Angles | None, eye: Array | None
     ) -> Glance | None:
         """Gives a short glance that was seen whole, once the gaze is back on the road."""
-        samples = self._samples
-        if samples and not 0 < stamp_ns - samples[-1][0] <= BRIDGED_NS:
-            samples.clear()
-            self._road_since_ns = self.onset_ns = None
-        if angles is None or kind is ZoneKind.UNKNOWN:
+        step_ns = stamp_ns - self._samples[-1].stamp_ns if self._samples else 0
+        if not 0 <= step_ns <= BRIDGED_NS:
+            self._start_over()
+            step_ns = 0
+        if angles is None or self._kinds[zone] is ZoneKind.UNKNOWN:
             return None
-        samples.append((stamp_ns, angles, zone if kind is not ZoneKind.ROAD else "", eye))
-        if kind is not ZoneKind.ROAD:
-            if self.onset_ns is None:
-                self.onset_ns = stamp_ns
-                since_ns = self._road_since_ns
+        target = self._beside(*angles) if self._kinds[zone] is ZoneKind.ROAD else zone
+        self._samples.append(_Sample(stamp_ns, angles, zone, target, eye))
+        if target:
+            if self._onset_ns is None:
+                self._onset_ns, since_ns = stamp_ns, self._road_since_ns
                 self._road_before_ns = 0 if since_ns is None else stamp_ns - since_ns
             self._road_since_ns = None
+            self._off_road_ns += step_ns * (target == zone)
             return None
         if self._road_since_ns is None:
             self._road_since_ns = stamp_ns
-        if self.onset_ns is None or stamp_ns - self._road_since_ns < _MARGIN_NS:
+        if self._onset_ns is None or stamp_ns - self._road_since_ns < _MARGIN_NS:
             return None
-        onset_ns, self.onset_ns = self.onset_ns, None
+        onset_ns, self._onset_ns, self._off_road_ns = self._onset_ns, None, 0
         return self._glance(onset_ns, to_seconds(self._road_since_ns - onset_ns))
 
+    def _beside(self, yaw: float, pitch: float) -> str:
+        if not self._checked or math.hypot(yaw, pitch) < _RIM_FROM_DEG:
+            return ""
+        gap_deg, name = min((zone.distance_deg(yaw, pitch), zone.name) for zone in self._checked)
+        return name if gap_deg <= _RIM_DEG else ""
+
     def _glance(self, onset_ns: int, seconds: float) -> Glance | None:
-        if not (_SHORTEST_S <= seconds <= LONGEST_S and self._road_before_ns):
+        if not (_SHORTEST_S <= seconds <= _LONGEST_S and self._road_before_ns):
             return None
         kept = []
         for sample in reversed(self._samples):
             kept.append(sample)
-            if sample[0] <= onset_ns - _MARGIN_NS:
+            if sample.stamp_ns <= onset_ns - _MARGIN_NS:
                 break
         kept.reverse()
-        visits = Counter(name for at_ns, _, name, _ in kept if name and at_ns >= onset_ns)
-        zone = visits.most_common(1)[0][0]
-        resting = [(angles, eye) for _, angles, name, eye in kept if name == zone]
-        yaw, pitch = np.median([angles for angles, _ in resting], 0).tolist()
-        track = np.array([(to_seconds(at_ns - onset_ns), *angles) for at_ns, angles, _, _ in kept])
-        before_s, eye = to_seconds(self._road_before_ns), resting[len(resting) // 2][1]
-        return Glance(zone, frozenset(visits), seconds, before_s, (yaw, pitch), eye, track)
+        away = [sample for sample in kept if sample.target and sample.stamp_ns >= onset_ns]
+        zone = Counter(sample.target for sample in away).most_common(1)[0][0]
+        resting = [sample for sample in away if sample.target == zone]
+        yaw, pitch = np.median([sample.angles for sample in resting], 0).tolist()
+        return Glance(
+            zone,
+            frozenset(sample.zone for sample in away),
+            2 * sum(sample.zone == zone for sample in resting) < len(resting),
+            seconds,
+            to_seconds(self._road_before_ns),
+            (yaw, pitch),
+            resting[len(resting) // 2].eye,
+            np.array([(to_seconds(s.stamp_ns - onset_ns), *s.angles) for s in kept]),
+        )

@@ -46,8 +46,7 @@ class LastLook:
         if gaze and view.openness:
             self._eyes_ns = view.stamp_ns
         if gaze and gaze.sigma_deg <= _CLEAR_SIGMA_DEG:
-            is_away = self._off_road_deg(gaze) > 0
-            self._away = (view.stamp_ns, gaze, turn_deg) if is_away else None
+            self._away = (view.stamp_ns, gaze, turn_deg)
             return gaze
         held, guess = self._held(view, turn_deg), _beyond(head)
         # The eyes may have been lost on their way, and the head have gone further since.
@@ -61,6 +60,10 @@ class LastLook:
         is_flicker = view.stamp_ns - self._eyes_ns <= _GAP_NS and not self._is_clear_of_road(gaze)
         return held if view.is_trail or is_flicker else gaze
 
+    def on_road(self) -> None:
+        """The gaze that was last given proved to be on the road, so it is not to be held."""
+        self._away = None
+
     def _held(self, view: View, turn_deg: float) -> Direction | None:
         if self._away:
             seen_ns, seen, turned_deg = self._away
@@ -71,8 +74,5 @@ class LastLook:
         self._away = None
         return None
 
-    def _off_road_deg(self, gaze: Direction) -> float:
-        return self._cabin.off_road_deg(*yaw_pitch(gaze.vector))
-
     def _is_clear_of_road(self, gaze: Direction) -> bool:
-        return self._off_road_deg(gaze) >= _CLEAR_OF_ROAD_DEG
+        return self._cabin.off_road_deg(*yaw_pitch(gaze.vector)) >= _CLEAR_OF_ROAD_DEG

@@ -46,6 +46,10 @@ class Posture:
         return self.rows[3]
 
     @cached_property
+    def neck(self) -> Array:
+        return neck_of(self.head_axes, self.eyes)
+
+    @cached_property
     def axes(self) -> Array:
         """Along the gaze. A head is upright on average, which gives the camera's roll."""
         return axes_along(self.gaze, self.rows[2])
@@ -65,7 +69,7 @@ class Posture:
         return yaw_pitch(other.gaze @ self.axes)
 
     def moved_m(self, other: Posture) -> float:
-        return math.dist(neck_of(self.head_axes, self.eyes), neck_of(other.head_axes, other.eyes))
+        return math.dist(self.neck, other.neck)
 
     def turned_to(self, eyes: Array) -> Posture:
         """The same driver, through a camera that has turned until it sees the eyes over there."""

@@ -9,6 +9,7 @@ from dms_core.documents import Document
 from dms_core.settings import Side
 
 FORMAT_VERSION = 1
+Features = Literal["gaze", "head", "both"]
 _Angles = Tuple[float, float]
 _Vector = Tuple[float, float, float]
 
@@ -44,7 +45,7 @@ class Guided(Document):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     method: str
-    features: Literal["gaze", "head", "both"]
+    features: Features
     aims: Dict[str, _Angles]  # The usual gaze at each of the model's zones, in its order.
     places: Dict[str, _Angles]  # The same, from where the eyes rest.
     camera_m: _Vector  # The first camera from the eyes, which tells if the seat has moved since.

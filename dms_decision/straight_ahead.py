@@ -18,13 +18,14 @@ from dms_core.geometry import (
 from dms_core.measurements import Direction, HeadPose
 from dms_core.settings import MountingSettings, Settings
 from dms_decision.gaze_memory import PLACE_DEG, GazeMemory, Road, is_above
-from dms_decision.posture import Posture, rows_of
+from dms_decision.posture import Posture, neck_of, rows_of
 
 _MAX_OFFSET_DEG = 16.0  # of a driver's gaze from a stated mounting: three standard deviations
 _LONG_S, _RECENT_S, _UPDATE_S = 180.0, 12.0, 0.5
 _REVIEW_S = 3.0  # What is known changes slowly, and weighing the evidence takes a millisecond.
 # Eyes this far down in the head are on a phone, unless they stay for longer than any car survives.
 _LOWERED_DEG, _LOWERED_S = 22.0, 90.0
+_ELSEWHERE_S = 30.0  # Nor does anyone drive for this long with their eyes to one side.
 _PATIENCE = 3.0  # A place above the road delays calibration by at most this factor.
 _KNOCK_DEG, _KNOCK_S = 8.0, 1.5  # A smaller knock raises no alarm, and can wait for the evidence.
 _NUDGE_DEG, _ROLL_DEG, _SAME_GAZE_DEG = 3.0, 10.0, 7.0
@@ -57,6 +58,11 @@ class StraightAhead:
         self._doubt: Change | None = None  # What it would mean if `usual` no longer held.
         self._forget()
 
+    def _forget(self) -> None:
+        self._long, self._recent = (GazeMemory(s, self._side) for s in (_LONG_S, _RECENT_S))
+        self._lately: list[Array] = []
+        self._pending_s = self._unweighed_s = self._knocked_s = self._elsewhere_s = 0.0
+
     @property
     def progress(self) -> float:
         return 1.0 if self.calibrated else min(0.99, self._long.age_s / self._needed_s)
@@ -71,7 +77,7 @@ class StraightAhead:
         self.doubt(meaning)
 
     def doubt(self, meaning: Change) -> None:
-        """What is known counts again only when the eyes are seen in their usual place."""
+        """What is known counts again only when the driver is seen in their usual place."""
         if self._known:
             self._doubt, self.calibrated = self._doubt or meaning, self._mounting is not None
             self._recent = GazeMemory(_RECENT_S, self._side)
@@ -79,7 +85,9 @@ class StraightAhead:
     def watch(self, head: HeadPose) -> None:
         """For every frame with a face, whether the car moves or not."""
         if self._doubt and self.usual and not self.calibrated:
-            self.calibrated = math.dist(head.position, self.usual.eyes) < _SAME_SEAT_M
+            self.calibrated = (
+                math.dist(neck_of(head.axes, head.position), self.usual.neck) < _SAME_SEAT_M
+            )
 
     def learn(self, gaze: Direction, head: HeadPose, step_s: float) -> Change | None:
         rows = rows_of(gaze, head)
@@ -100,18 +108,13 @@ class StraightAhead:
         self._pending_s, self._lately = 0.0, []
         if self._known and not self._doubt and self._unweighed_s < _REVIEW_S:
             return None
-        self._long.fade(self._unweighed_s)
-        self._recent.fade(self._unweighed_s)
-        self._unweighed_s = 0.0
+        passed_s, self._unweighed_s = self._unweighed_s, 0.0
+        self._long.fade(passed_s)
+        self._recent.fade(passed_s)
         if not self._known:
             self._search()
             return None
-        return self._notice_change() or self._refine()
-
-    def _forget(self) -> None:
-        self._long, self._recent = (GazeMemory(s, self._side) for s in (_LONG_S, _RECENT_S))
-        self._lately: list[Array] = []
-        self._pending_s = self._unweighed_s = self._knocked_s = 0.0
+        return self._notice_change(passed_s) or self._refine()
 
     def _is_knocked(self) -> bool:
         if not (self._known and self.usual):
@@ -156,7 +159,7 @@ class StraightAhead:
             return Change.CAMERA
         return None
 
-    def _notice_change(self) -> Change | None:
+    def _notice_change(self, step_s: float) -> Change | None:
         usual, recent = self.usual, self._recent
         if not usual or recent.age_s < (self._needed_s if self._doubt else _RECENT_S):
             return None
@@ -166,15 +169,17 @@ class StraightAhead:
         found = road.place.posture
         shift_deg, moved = angle_deg(found.gaze, usual.gaze), usual.moved_m(found) > _MOVED_M
         is_lower = shift_deg > PLACE_DEG and is_above(usual, found)
-        rolled = (
-            shift_deg <= PLACE_DEG
-            and angle_deg(found.axes[:, 2], usual.axes[:, 2]) > _ROLL_DEG + shift_deg
-        )
+        self._elsewhere_s = (self._elsewhere_s + step_s) * (shift_deg > PLACE_DEG)
+        roll_deg = angle_deg(found.axes[:, 2], usual.axes[:, 2]) - shift_deg
         change = None
-        if usual.knock_deg(found) >= _NUDGE_DEG or rolled:
+        if usual.knock_deg(found) >= _NUDGE_DEG or (shift_deg < PLACE_DEG and roll_deg > _ROLL_DEG):
             change, self._mounting = Change.CAMERA, None
-        elif self._doubt and is_lower and self.calibrated:
-            return None  # The same seat, and a long look down.
+        elif self.calibrated and (is_lower or shift_deg > _MAX_OFFSET_DEG):
+            # A long look elsewhere, unless the camera was moved and aimed at the face again.
+            may_have_moved = (self._doubt or self.pinned) and self._mounting is None
+            if not may_have_moved or self._elsewhere_s < (_LOWERED_S if is_lower else _ELSEWHERE_S):
+                return None
+            change = Change.CAMERA
         elif self._doubt and (moved or shift_deg > _SAME_GAZE_DEG or not self.calibrated):
             change = self._doubt
         elif moved and shift_deg <= _SAME_GAZE_DEG:

@@ -8,9 +8,9 @@ import numpy as np
 
 from dms_core.geometry import Array, yaw_pitch
 from dms_core.measurements import Direction, HeadPose
-from dms_decision.profile import Guided
+from dms_decision.profile import Features, Guided
 
-FEATURES = {"gaze": [0, 1], "head": [2, 3], "both": [0, 1, 2, 3]}
+FEATURES: dict[Features, list[int]] = {"gaze": [0, 1], "head": [2, 3], "both": [0, 1, 2, 3]}
 INPUT, OUTPUT = "angles", "probabilities"
 # It knows nothing of what lies between the places that it was shown.
 _REACH_DEG = 10.0

@@ -46,7 +46,7 @@ class ZoneFinder:
         self._draw_map()
         self._classifier = self.guided and ZoneClassifier(self.guided, self._map.names)
         self._steady = SteadyZone(cabin, self._map.names, settings)
-        self._cutter = GlanceCutter()
+        self._cutter = GlanceCutter(cabin, self.patterns.examples)
         self._checked_ns: dict[str, int] = {}
         self.last_glance: Glance | None = None
 
@@ -80,9 +80,9 @@ class ZoneFinder:
         """For every frame. It learns only while the driver is `driving`."""
         angles = yaw_pitch(gaze.vector) if gaze else None
         eye = head.position if head else None
-        glance = self._cutter.step(stamp_ns, zone, self._cabin.kinds[zone], angles, eye)
+        glance = self._cutter.step(stamp_ns, zone, angles, eye)
         if glance is None:
-            overlong = self._cutter.is_overlong(stamp_ns)
+            overlong = self._settings.glance_patterns and self._cutter.is_overlong
             return GlanceVerdict(GlanceKind.INATTENTION) if overlong else None
         self.last_glance = glance
         is_repeat = 0 <= stamp_ns - self._checked_ns.get(glance.zone, -math.inf) < _REPEAT_NS
@@ -92,7 +92,8 @@ class ZoneFinder:
         if driving and is_check and not is_repeat:
             if self._settings.glance_patterns:
                 self.patterns.learn(glance)
-            if self._settings.learn_places and self.places.learn(glance):
+            # Nothing that is seen through the windscreen may pull a mirror onto the road.
+            if self._settings.learn_places and not glance.on_rim and self.places.learn(glance):
                 self._draw_map()
         return verdict
 
@@ -102,8 +103,10 @@ class ZoneFinder:
         misfits = self.patterns.misfits(glance)
         pattern = min(misfits, key=lambda name: misfits[name].total)
         if misfits[pattern].total > MATCH:
-            return GlanceVerdict(GlanceKind.INATTENTION)
+            return None if glance.on_rim else GlanceVerdict(GlanceKind.INATTENTION)
         kinds = self._cabin.kinds
-        is_for_driving = all(kinds[name] is ZoneKind.DRIVING for name in (pattern, *glance.visited))
+        is_for_driving = all(
+            kinds[name] is not ZoneKind.AWAY for name in (pattern, *glance.visited)
+        )
         excused = may_excuse and is_for_driving and glance.seconds <= _CHECK_S
         return GlanceVerdict(GlanceKind.DRIVING, pattern, glance.seconds * excused)

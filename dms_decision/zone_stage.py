@@ -9,7 +9,7 @@ from collections import defaultdict
 import numpy as np
 
 from dms_core.geometry import direction
-from dms_core.judgements import UNKNOWN_ZONE, Attention, Calibration, Eyes
+from dms_core.judgements import UNKNOWN_ZONE, Attention, Calibration, Eyes, ZoneKind
 from dms_core.measurements import CabinGaze, Direction, Estimate, Gaze, HeadPose, Sighting
 from dms_core.settings import MountingSettings, Settings
 from dms_core.stamps import Order, StampOrder
@@ -109,9 +109,15 @@ class ZoneStage:
         fresh = [v for v in self._views.values() if abs(stamp_ns - v.stamp_ns) <= FRESH_NS]
         view = fuse(fresh)
         eyes = self._lids.judge(view.openness)
-        gaze = self._last_look.step(with_gaze_past_head(view))
+        view = with_gaze_past_head(view)
+        gaze = self._last_look.step(view)
+        inferred = gaze is not view.gaze
         gaze = None if eyes is Eyes.CLOSED else gaze
         found = self.finder.find(stamp_ns, gaze, view.head)
+        if self.cabin.kinds[found.zone] is ZoneKind.ROAD:
+            self._last_look.on_road()
+            if inferred:
+                gaze, found = None, Finding()
         driving = is_driving(car, self._settings.zone) and view.openness is not None
         return Attention(
             stamp_ns,

@@ -59,7 +59,7 @@ class FaceMotion:
     def _refined(self, first: Array, second: Array, start: tuple[int, int]) -> tuple[float, ...]:
         def taken(flow: Array) -> Array:
             places = (_GRID + flow).astype(np.float32)
-            return cv2.remap(second, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+            return cv2.remap(second, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
         flow = self._flow.calc(first, taken(np.array(start)), None) + start
         match = cv2.matchTemplate(taken(flow)[_MIDDLE], first[_MIDDLE], cv2.TM_CCOEFF_NORMED)

@@ -74,7 +74,8 @@ class FaceStage:
         if self._seen_ns is None:
             self._seen_ns = frame.stamp_ns
         follower, unseen_ns = self._follower, frame.stamp_ns - self._seen_ns
-        followed, others = follower.follow(frame), []
+        followed = follower.follow(frame)
+        others: list[Found] = []
 
         period_ns = _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
         if followed:
@@ -85,8 +86,8 @@ class FaceStage:
         if scan:
             followed, others = self._scan(frame, followed)
         if scan or followed:
-            places = [other.place for other in others]
-            self.choice = self._chooser.choose(frame.stamp_ns, followed and followed.place, places)
+            own, places = followed.place if followed else None, [other.place for other in others]
+            self.choice = self._chooser.choose(frame.stamp_ns, own, places)
             if self.choice.sighting is Sighting.NO_FACE:
                 self.choice = _explain_empty(frame.image, self.choice)
         elif self.choice.driver:
@@ -97,7 +98,7 @@ class FaceStage:
         follower.keep(frame, driver)
         if self.choice.sighting in _NO_TRAIL:
             follower.trail = None
-        trail, driver_id = follower.trail and follower.trail.head, self._chooser.driver_id
+        trail, driver_id = follower.trail.head if follower.trail else None, self._chooser.driver_id
         if driver:
             self._seen_ns = frame.stamp_ns
             return _driver(frame, driver.fit, driver_id, trail)

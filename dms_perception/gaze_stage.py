@@ -18,7 +18,7 @@ _LIP_SIGMA_M = 0.002
 
 
 def _by_head(face: Face, head: HeadPose | None, mouth: Estimate | None = None) -> Gaze:
-    gaze = head and Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG)
+    gaze = Direction(head.axes[:, 0], _HEAD_ONLY_SIGMA_DEG) if head else None
     return Gaze(face.stamp_ns, face.sighting, face.driver_id, head, gaze, None, mouth)
 
 

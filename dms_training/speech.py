@@ -36,9 +36,10 @@ class Recogniser:
             self._processor = transformers.WhisperProcessor.from_pretrained(name)
             self._model = transformers.WhisperForConditionalGeneration.from_pretrained(
                 name, attn_implementation="eager", use_safetensors=True
-            ).eval()
+            )
         except (OSError, ValueError) as error:
             raise InputError(f"models.speech: cannot load '{model}': {error}") from error
+        self._model.eval().requires_grad_(False)
         tokenizer = self._processor.tokenizer
         self._language = {}
         if self._model.generation_config.is_multilingual:
@@ -52,7 +53,6 @@ class Recogniser:
             sound, sampling_rate=RATE_HZ, return_tensors="pt", return_attention_mask=True
         )
 
-    @torch.inference_mode()
     def words(self, sound: Array) -> list[Word]:
         heard = self._model.generate(
             **self._features(sound),
@@ -71,7 +71,6 @@ class Recogniser:
                 words.append(Word(words[-1].text + text, words.pop().start_s, end_s))
         return words
 
-    @torch.inference_mode()
     def log_chances(self, sound: Array, phrases: Sequence[str]) -> list[float]:
         """That each phrase is all that is said, however it is capitalised and ended."""
         encoded = self._model.model.encoder(self._features(sound)["input_features"])

@@ -4,7 +4,7 @@ import os
 import numpy as np
 import pytest
 from helpers import ROAD, ROOT, read_rows
-from rig import Rig
+from rig import Camera, Rig
 
 from dms_core.errors import InputError
 from dms_core.judgements import Calibration
@@ -46,6 +46,16 @@ def test_a_profile_is_not_trusted_from_another_seat_and_then_follows_it(anna, tm
     assert rig.drive(18).calibrated
     keeper.save(wait=True)
     assert anna.read_text() != before
+
+
+def test_a_long_first_look_aside_does_not_unseat_a_profile_but_a_moved_camera_does(anna, tmp_path):
+    rig, _, _ = kept(tmp_path)
+    assert rig.look(20, "left_window").zone == "left_window"
+    assert rig.look(0.1, ROAD).zone == "road"
+    rig, _, _ = kept(tmp_path)
+    rig.cameras = [Camera("a_pillar")]
+    rig.drive(60, checks=["left_mirror"])
+    assert rig.error_deg() < 1
 
 
 def test_another_driver_does_not_get_into_the_profile(anna, tmp_path):

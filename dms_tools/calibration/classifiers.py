@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from dms_core.geometry import Array
+from dms_decision.profile import Features
 from dms_decision.zone_classifier import FEATURES, INPUT
 
 _PER_GLANCE = 24
@@ -35,7 +36,7 @@ class Example:
     angles: Array  # for each frame, the yaw and pitch of the gaze and then of the head
 
 
-def fit(method: str, features: str, examples: Sequence[Example]) -> Any:
+def fit(method: str, features: Features, examples: Sequence[Example]) -> Any:
     """The model's classes are the zones' names, sorted."""
     random = np.random.default_rng(0)
     rows = np.vstack([random.choice(each.angles, _PER_GLANCE) for each in examples])
@@ -47,7 +48,7 @@ def fit(method: str, features: str, examples: Sequence[Example]) -> Any:
         return METHODS[method]().fit(rows, zones)
 
 
-def cross_validate(method: str, features: str, examples: Sequence[Example]) -> Array:
+def cross_validate(method: str, features: Features, examples: Sequence[Example]) -> Array:
     """Each frame's chances for the sorted zones, from a model that saw no frame of its glance."""
     zones, seen, folds = (
         sorted({each.zone for each in examples}),

@@ -16,7 +16,7 @@ from dms_core.measurements import TYPICAL_LID_GAP_M
 from dms_core.settings import Settings
 from dms_decision.cabin import Angles, Cabin, load_cabin
 from dms_decision.posture import Posture
-from dms_decision.profile import CameraProfile, Guided, GuidedGlance, Profile
+from dms_decision.profile import CameraProfile, Features, Guided, GuidedGlance, Profile
 from dms_decision.steady_zone import confidence_ratio
 from dms_decision.zone_classifier import FEATURES, SAME_SEAT_M
 from dms_tools.analysis import Progress, unwatched
@@ -37,7 +37,7 @@ class Trial:
     """One classifier's chances for each frame, cross-validated."""
 
     method: str
-    features: str
+    features: Features
     zones: list[str]
     truth: list[str]
     chances: Array
@@ -88,7 +88,8 @@ def _cameras(seen: Seen, labels: Sequence[Label], cabin: Cabin) -> list[CameraPr
         raise InputError(f"the driver's eyes were not seen at rest on '{cabin.ahead.name}'")
     lids = {"lid_gap_m": TYPICAL_LID_GAP_M, "lids_seen_s": 0.0}  # Only driving shows their usual.
     return [
-        p and CameraProfile(posture=p.rows.round(5).tolist(), guided=True, **lids) for p in postures
+        CameraProfile(posture=each.rows.round(5).tolist(), guided=True, **lids) if each else None
+        for each in postures
     ]
 
 

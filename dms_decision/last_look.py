@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass, replace
 
 from dms_core.geometry import direction, yaw_pitch
-from dms_core.measurements import Direction, HeadPose
+from dms_core.judgements import ZoneKind
+from dms_core.measurements import Direction, HeadPose, Sighting
 from dms_core.stamps import to_ns
 from dms_decision.cabin import Cabin
 from dms_decision.camera_view import View
+from dms_decision.posture import leans
 
 _HELD_SIGMA_DEG, _GUESS_SIGMA_DEG = 8.0, 14.0
 _CLEAR_SIGMA_DEG, _CLEAR_OF_ROAD_DEG = 13.0, 6.0
@@ -27,52 +30,73 @@ def _beyond(head: HeadPose) -> Direction:
     return Direction(vector, _GUESS_SIGMA_DEG)
 
 
+@dataclass(frozen=True)
+class _Look:
+    stamp_ns: int
+    gaze: Direction
+    turn_deg: float  # the head's
+    kind: ZoneKind = ZoneKind.UNKNOWN
+
+
 class LastLook:
     """It infers only looks away. That the driver watches the road has to be seen."""
 
     def __init__(self, cabin: Cabin) -> None:
         self._cabin = cabin
-        self._away: tuple[int, Direction, float] | None = None  # a stamp, a gaze, the head's turn
-        self._head_ns = 0
+        self._look: _Look | None = None
+        self._previous_ns = 0
         self._eyes_ns = -math.inf
 
     def step(self, view: View) -> Direction | None:
         head, gaze = view.head, view.gaze
-        if not (head and view.calibrated):
+        if not (view.calibrated and 0 <= view.stamp_ns - self._previous_ns <= _GAP_NS):
+            self._look = None
+        self._previous_ns = view.stamp_ns
+        if not view.calibrated:
             return None if view.is_trail else gaze
-        if not 0 <= view.stamp_ns - self._head_ns <= _GAP_NS:
-            self._away = None
-        self._head_ns, turn_deg = view.stamp_ns, _turn_deg(head)
         if gaze and view.openness:
             self._eyes_ns = view.stamp_ns
         if gaze and gaze.sigma_deg <= _CLEAR_SIGMA_DEG:
-            self._away = (view.stamp_ns, gaze, turn_deg)
+            self._look = _Look(view.stamp_ns, gaze, _turn_deg(head) if head else 0.0)
             return gaze
-        held, guess = self._held(view, turn_deg), _beyond(head)
+        if self._look and not self._still_holds(self._look, view):
+            self._look = None
+        held = Direction(self._look.gaze.vector, _HELD_SIGMA_DEG) if self._look else None
+        if head is None:
+            return held or gaze
+        guess = _beyond(head)
         # The eyes may have been lost on their way, and the head have gone further since.
         if held and not (view.is_trail and guess.vector[0] < held.vector[0]):
             return held
         if view.openness or not gaze:
             return gaze
-        if (view.is_trail or turn_deg >= _WIDE_TURN_DEG) and self._is_clear_of_road(guess):
+        is_wide = view.is_trail or _turn_deg(head) >= _WIDE_TURN_DEG
+        if is_wide and self._is_clear_of_road(guess):
             return guess
         # A blink behind glasses hides the eyes, and the head then says nothing of a glance.
         is_flicker = view.stamp_ns - self._eyes_ns <= _GAP_NS and not self._is_clear_of_road(gaze)
         return held if view.is_trail or is_flicker else gaze
 
-    def on_road(self) -> None:
-        """The gaze that was last given proved to be on the road, so it is not to be held."""
-        self._away = None
+    def landed_in(self, stamp_ns: int, kind: ZoneKind) -> None:
+        """Tells it what became of the gaze that it last gave."""
+        if kind is ZoneKind.ROAD:
+            self._look = None
+        elif self._look and self._look.stamp_ns == stamp_ns:
+            self._look = replace(self._look, kind=kind)
 
-    def _held(self, view: View, turn_deg: float) -> Direction | None:
-        if self._away:
-            seen_ns, seen, turned_deg = self._away
-            # A trail says little of how far a head has turned.
-            least_deg = max(_LEAST_TURN_DEG, 0.0 if view.is_trail else _STILL_TURNED * turned_deg)
-            if turn_deg >= least_deg and view.stamp_ns - seen_ns <= _LONGEST_NS:
-                return Direction(seen.vector, _HELD_SIGMA_DEG)
-        self._away = None
-        return None
+    def _still_holds(self, look: _Look, view: View) -> bool:
+        head = view.head
+        if view.stamp_ns - look.stamp_ns > _LONGEST_NS:
+            return False
+        if head is None:
+            # Mirrors are checked so often that a face may well be lost by chance just then.
+            was_turned_away = look.kind is ZoneKind.AWAY and look.turn_deg >= _LEAST_TURN_DEG
+            return was_turned_away and view.sighting is Sighting.NO_FACE
+        # A trail says little of how far a head has turned,
+        least_deg = max(_LEAST_TURN_DEG, 0.0 if view.is_trail else _STILL_TURNED * look.turn_deg)
+        # and a mesh that has slipped off the face seems to face the camera from another place.
+        has_slipped = look.turn_deg >= _LEAST_TURN_DEG and leans(head)
+        return _turn_deg(head) >= least_deg or has_slipped
 
     def _is_clear_of_road(self, gaze: Direction) -> bool:
         return self._cabin.off_road_deg(*yaw_pitch(gaze.vector)) >= _CLEAR_OF_ROAD_DEG

@@ -14,11 +14,17 @@ from dms_core.geometry import Array, angle_deg, axes_along, unit, yaw_pitch
 from dms_core.measurements import NECK_M, Direction, HeadPose
 
 _NECK = np.array(NECK_M)
+_UPRIGHT_M = 0.07
 
 
 def neck_of(head_axes: Array, eyes: Array) -> Array:
     """It moves when the body does, and not when the head turns."""
     return eyes + head_axes @ _NECK
+
+
+def leans(head: HeadPose) -> bool:
+    """For a head in the cabin frame."""
+    return math.dist(neck_of(head.axes, head.position), NECK_M) > _UPRIGHT_M
 
 
 def rows_of(gaze: Direction, head: HeadPose) -> Array:

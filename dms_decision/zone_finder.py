@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from dms_core.geometry import Array, yaw_pitch
 from dms_core.judgements import UNKNOWN_ZONE, GlanceKind, GlanceVerdict, ZoneKind
 from dms_core.measurements import Direction, HeadPose
@@ -16,7 +14,7 @@ from dms_decision.cabin import Cabin
 from dms_decision.glance_patterns import MATCH, GlancePatterns
 from dms_decision.glances import Glance, GlanceCutter
 from dms_decision.places import Places
-from dms_decision.posture import neck_of
+from dms_decision.posture import leans
 from dms_decision.profile import Profile
 from dms_decision.steady_zone import SteadyZone
 from dms_decision.zone_classifier import ZoneClassifier
@@ -25,9 +23,7 @@ from dms_decision.zone_map import ZoneMap
 # Only a short glance after a good look at the road is surely a check, and fit to learn from.
 _CHECK_S, _ROAD_BEFORE_S = 1.5, 2.0
 _REPEAT_NS = to_ns(5.0)  # To go back to one place sooner is to read something there.
-_UPRIGHT_M = 0.07  # A classifier was not shown a driver who leans further.
 _NOT_TRACKED_DEG = 13.9  # A gaze this uncertain is the head's, or inferred.
-_UPRIGHT_NECK = neck_of(np.eye(3), np.zeros(3))
 
 
 @dataclass(frozen=True)
@@ -67,12 +63,10 @@ class ZoneFinder:
     def _classified(self, gaze: Direction, head: HeadPose | None) -> Array | None:
         if not (self._classifier and head and self.seated_as_guided):
             return None
-        leans = math.dist(neck_of(head.axes, head.position), _UPRIGHT_NECK) > _UPRIGHT_M
-        return (
-            None
-            if leans or gaze.sigma_deg > _NOT_TRACKED_DEG
-            else self._classifier.chances(gaze, head)
-        )
+        # It was shown neither a driver who leans, nor one whose eyes are hidden.
+        if leans(head) or gaze.sigma_deg > _NOT_TRACKED_DEG:
+            return None
+        return self._classifier.chances(gaze, head)
 
     def judge_glance(
         self, stamp_ns: int, zone: str, gaze: Direction | None, head: HeadPose | None, driving: bool

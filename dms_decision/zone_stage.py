@@ -114,10 +114,9 @@ class ZoneStage:
         inferred = gaze is not view.gaze
         gaze = None if eyes is Eyes.CLOSED else gaze
         found = self.finder.find(stamp_ns, gaze, view.head)
-        if self.cabin.kinds[found.zone] is ZoneKind.ROAD:
-            self._last_look.on_road()
-            if inferred:
-                gaze, found = None, Finding()
+        self._last_look.landed_in(view.stamp_ns, self.cabin.kinds[found.zone])
+        if inferred and self.cabin.kinds[found.zone] is ZoneKind.ROAD:
+            gaze, found = None, Finding()
         driving = is_driving(car, self._settings.zone) and view.openness is not None
         return Attention(
             stamp_ns,

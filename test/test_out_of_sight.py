@@ -52,11 +52,24 @@ def test_a_trail_is_never_taken_for_the_road(rig):
     assert not rig.alarms
 
 
-def test_a_face_that_is_simply_lost_is_no_distraction(rig):
-    rig.look(0.5, "left_mirror")
-    for _ in range(80):
-        rig.send(50, lambda _, stamp_ns: Gaze(stamp_ns, Sighting.NO_FACE, 1))
-    assert not rig.alarms
+@pytest.mark.parametrize(
+    ("at", "head_share", "sighting", "distracted"),
+    [
+        ("road", 0.6, Sighting.NO_FACE, False),
+        ("left_mirror", 0.6, Sighting.NO_FACE, False),
+        ("lap", 0.1, Sighting.NO_FACE, False),
+        ("lap", 0.6, Sighting.TOO_DARK, False),
+        ("lap", 0.6, Sighting.NO_FACE, True),
+    ],
+)
+def test_a_lost_face_is_a_distraction_only_if_it_was_turning_away(
+    rig, at, head_share, sighting, distracted
+):
+    rig.look(0.5, at, head_share)
+    for _ in range(200):
+        rig.send(50, lambda _, stamp_ns: Gaze(stamp_ns, sighting, 1))
+    assert ("long_distraction" in rig.alarms, bool(rig.alarms)) == (distracted, distracted)
+    assert rig.decisions[-1].driver.attention.zone == "unknown"
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (9, -5), (-40, 22)])

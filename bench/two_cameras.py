@@ -23,16 +23,20 @@ from dms_tools.simulation import render_once
 
 DRIVERS, YAWS = 6, (0, 30, 60, 75, 90, 0, -30, -60, -75, -90)
 _LEAD_IN_S, _HOLD_S, _TURN_S = 9.0, 1.2, 0.5
-_SETS = (("a_pillar",), ("mirror",), ("a_pillar", "mirror"))
+# The last stands on the dashboard before the passenger's inner knee, 43° to the right.
+_CAMERAS = {"a_pillar": "a_pillar", "mirror": "mirror", "far_dashboard": (0.55, -0.52, -0.12)}
+_SETS = (("a_pillar",), ("mirror",), ("a_pillar", "mirror"), ("a_pillar", "far_dashboard"))
 
 
 def run(folder: Path, driver: int) -> dict[tuple[str, ...], list[tuple[int, float]]]:
     """Each frame's head yaw, and its gaze error; NaN unless the eyes themselves were read."""
     steps = [{"for_s": _HOLD_S, "look": (yaw, 0), "head_share": 1} for yaw in YAWS]
-    places = {camera: folder / f"turns_{camera}_{driver}" for camera in _SETS[-1]}
+    places = {camera: folder / f"turns_{camera}_{driver}" for camera in _CAMERAS}
     for camera, place in places.items():
         render_once(
-            script_of(driver, [{"for_s": _LEAD_IN_S}, *steps], camera=camera), place, Settings()
+            script_of(driver, [{"for_s": _LEAD_IN_S}, *steps], camera=_CAMERAS[camera]),
+            place,
+            Settings(),
         )
     errors = {}
     for cameras in _SETS:

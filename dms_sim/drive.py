@@ -18,7 +18,7 @@ from dms_sim.person import Outfit, Person, Pose
 from dms_sim.renderer import Renderer
 from dms_sim.script import Script
 from dms_sim.sensor import Sensor
-from dms_sim.view import CAMERA_PLACES, SEAT_SPACING_M, View
+from dms_sim.view import CAMERA_PLACES, FACE, SEAT_SPACING_M, View
 
 _REMEMBERED_FRAMES = 150
 _CABIN_BRIGHTNESS = {"day": 0.1, "side": 0.1, "dusk": 0.02, "infrared": 0.004}
@@ -40,7 +40,10 @@ def simulate(
 ) -> Iterator[tuple[Frame, Moment]]:
     """The last two arguments are those of `act`."""
     mirrored = np.array([1.0, 1.0 if script.side == "left" else -1.0, 1.0])
-    view = View(camera_of(script), *mirrored * np.array(CAMERA_PLACES[script.camera]))
+    place = (
+        CAMERA_PLACES[script.camera] if isinstance(script.camera, str) else (script.camera, FACE)
+    )
+    view = View(camera_of(script), *mirrored * np.array(place))
     random = np.random.default_rng([script.driver, 1])
     kind = "infrared" if script.infrared else script.light
     light = replace(Light.draw(kind, view.position, random), backdrop=_CABIN_BRIGHTNESS[kind])

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import List, Literal, Optional, Tuple, Union
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 from typing_extensions import Annotated
 
 from dms_core.documents import Document, read_yaml, validated
@@ -11,6 +11,9 @@ from dms_core.settings import Side
 
 MAX_DURATION_S = 3600
 _Lean = Annotated[float, Field(ge=-0.4, le=0.4)]
+_Ahead = Annotated[float, Field(ge=0.3, le=2)]
+_Aside = Annotated[float, Field(ge=-2, le=2)]
+_Place = Literal["column", "dashboard", "a_pillar", "mirror", "centre"]
 
 
 class Sign(Document):
@@ -50,7 +53,8 @@ class Script(Document):
     width: int = Field(640, ge=64, le=2048, multiple_of=2)
     height: int = Field(480, ge=64, le=2048, multiple_of=2)
     fov_deg: float = Field(60.0, ge=10, le=140)
-    camera: Literal["column", "dashboard", "a_pillar", "mirror", "centre"] = "column"
+    # A usual place, or metres forward, left and up from the eyes in left-hand drive.
+    camera: Union[_Place, Tuple[_Ahead, _Aside, _Aside]] = "column"
     infrared: bool = False
     light: Literal["day", "side", "dusk"] = "day"  # Without infrared.
     harshness: float = Field(0.0, ge=0, le=1)  # Of the camera's blur, noise and exposure.
@@ -71,6 +75,11 @@ class Script(Document):
     @property
     def frame_count(self) -> int:
         return max(1, round(self.duration_s * self.fps))
+
+    @field_validator("camera", mode="before")
+    @classmethod
+    def _in_any_case(cls, camera: object) -> object:
+        return camera.lower() if isinstance(camera, str) else camera
 
     @model_validator(mode="after")
     def _is_not_endless(self) -> "Script":

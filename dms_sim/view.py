@@ -9,13 +9,13 @@ from dms_core.measurements import CameraModel
 from dms_sim.person import Figure
 
 SEAT_SPACING_M = 0.72
-_FACE = (0.0, 0.0, -0.04)
+FACE = (0.0, 0.0, -0.04)
 # Where each camera stands and what it is aimed at: metres from the eyes, in left-hand drive.
 CAMERA_PLACES = {
-    "column": ((0.58, 0.0, -0.21), _FACE),
-    "dashboard": ((0.65, -0.25, -0.14), _FACE),
-    "a_pillar": ((0.52, 0.3, -0.02), _FACE),
-    "mirror": ((0.55, -0.3, 0.12), _FACE),
+    "column": ((0.58, 0.0, -0.21), FACE),
+    "dashboard": ((0.65, -0.25, -0.14), FACE),
+    "a_pillar": ((0.52, 0.3, -0.02), FACE),
+    "mirror": ((0.55, -0.3, 0.12), FACE),
     "centre": ((0.62, -SEAT_SPACING_M / 2, 0.05), (0.0, -SEAT_SPACING_M / 2, -0.04)),
 }
 _NEAR_MM, _FAR_MM = 100.0, 5000.0

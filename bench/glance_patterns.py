@@ -134,6 +134,8 @@ def report(rounds: int, trials: list[Trial]) -> None:
 if __name__ == "__main__":
     prepare_libraries()
     with workers() as submit:
-        drivers = [job.result() for job in [submit(run, seed) for seed in range(DRIVERS)]]
+        drivers = [
+            job.result() for job in [submit(run, seed) for seed in range(100, 100 + DRIVERS)]
+        ]
     for index, lessons in enumerate(LESSONS):
         report(lessons, [trial for driver in drivers for trial in driver[index]])

@@ -42,7 +42,10 @@ def main(folder: Path, model: str) -> None:
                 label = each.label
                 looked = [zone for t, zone in truth if label.start_s <= t <= label.end_s and zone]
                 given, recovered = given + 1, recovered + each.recovered
-                right += looked.count(label.zone) > len(looked) / 2
+                is_right = looked.count(label.zone) > len(looked) / 2
+                right += is_right
+                if not is_right:
+                    print(f"  {voice}, {label.start_s:.1f} s: {label.zone}, but {set(looked)}")
             said += len(lines)
         print(
             f"{snr_db} dB, {len(audio) / RATE_HZ:.0f} s a voice: {said} said, {given} labelled "

@@ -1,7 +1,7 @@
-"""Whether stabilising the picture helps the gaze under camera shake: stabilisation.py VIDEO...
+"""Whether stabilising the picture helps the gaze under camera shake: stabilisation.py DRIVE...
 
 The method is that of the CDIDM paper: corners about the picture's centre are followed, and their
-jitter is taken out. Each gaze is compared with that of the same frame, unshaken.
+jitter is taken out. A DRIVE is a folder with video.mp4 and truth.csv.
 """
 
 from __future__ import annotations
@@ -16,15 +16,16 @@ from typing import Iterable, Iterator
 import cv2
 import numpy as np
 
-from dms_core.geometry import angle_deg
-from dms_core.measurements import Frame, Gaze
+from dms_core.geometry import angle_deg, direction
+from dms_core.measurements import Frame
 from dms_core.process import prepare_libraries
 from dms_core.settings import Settings
 from dms_io.inputs import open_input
+from dms_io.tables import Row, Table
 from dms_perception.patches import to_grey
-from dms_tools.chain import Perception
+from dms_tools.chain import Chain
 
-SHAKES_DEG, _FRAMES = (0.3, 1.0), 240
+SHAKES_DEG, _FRAMES, _FROM_S = (0.3, 1.0), 1100, 10.0
 _FOLLOW = 0.2  # of the remaining shift, in each frame: slow movement is the driver's own
 
 
@@ -57,32 +58,31 @@ def stabilised(frames: Iterable[Frame]) -> Iterator[Frame]:
         yield _warped(frame, np.linalg.inv(np.eye(3) + np.vstack([drift, np.zeros(3)])))
 
 
-def measure(frames: Iterable[Frame]) -> list[Gaze]:
-    perception = Perception(Settings())
-    return [perception.step(frame)[1] for frame in frames]
+def report(name: str, frames: Iterable[Frame], truth: list[Row]) -> None:
+    started_s, errors, right = time.process_time(), [], []
+    for row, step in zip(truth, Chain(Settings()).run(frames)):
+        seen = step.decision.driver.attention
+        if row.text("zone") and row.required("t") >= _FROM_S:
+            real = direction(row.required("gaze_yaw_deg"), row.required("gaze_pitch_deg"))
+            errors += [angle_deg(seen.gaze.vector, real)] if seen.gaze else []
+            right.append(seen.zone == row.text("zone"))
+    each_ms = 1000 * (time.process_time() - started_s) / len(truth)
+    print(f"  {name}: error {np.mean(errors):.2f}°, zone {np.mean(right):.1%}, {each_ms:.1f} ms")
 
 
-def main(videos: list[str]) -> None:
+def main(drive: Path) -> None:
+    def frames() -> Iterator[Frame]:
+        return open_input(drive / "video.mp4", Settings()).samples
+
+    truth = list(itertools.islice(Table(drive / "truth.csv"), _FRAMES))
+    print(drive.name)
+    report("still", frames(), truth)
     for sigma_deg in SHAKES_DEG:
-        errors, spent_s, count = {"shaken": [], "stabilised": []}, 0.0, 0
-        for video in videos:
-            frames = list(itertools.islice(open_input(Path(video), Settings()).samples, _FRAMES))
-            still, shaking = measure(frames), list(shaken(frames, sigma_deg))
-            started_s = time.process_time()
-            steadied = list(stabilised(shaking))
-            spent_s, count = spent_s + time.process_time() - started_s, count + len(frames)
-            for name, version in (("shaken", shaking), ("stabilised", steadied)):
-                errors[name] += [
-                    angle_deg(a.gaze.vector, b.gaze.vector) if b.gaze and b.lid_gap_m else np.nan
-                    for a, b in zip(still, measure(version))
-                    if a.gaze and a.lid_gap_m
-                ]
-        print(f"Shake of {sigma_deg}° an axis; stabilising takes {1000 * spent_s / count:.1f} ms")
-        for name, each in errors.items():
-            lost = np.isnan(each).mean()
-            print(f"  {name}: gaze off by {np.nanmean(each):.2f}°, lost in {lost:.1%}")
+        report(f"shaken by {sigma_deg}°", shaken(frames(), sigma_deg), truth)
+        report("and stabilised", stabilised(shaken(frames(), sigma_deg)), truth)
 
 
 if __name__ == "__main__":
     prepare_libraries()
-    main(sys.argv[1:])
+    for folder in sys.argv[1:]:
+        main(Path(folder))

@@ -32,7 +32,7 @@
       # Where the face models are kept; empty for your cache
       folder: ""
       # The Whisper model for spoken labels: its name on Hugging Face, or a folder
-      speech: openai/whisper-small
+      speech: openai/whisper-base
 
     gaze:
       # A network from `dms train`; empty for our own

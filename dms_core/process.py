@@ -11,6 +11,7 @@ def prepare_libraries() -> None:
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     # We report each failure in one line of our own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def send_log_to(handler: logging.Handler) -> None:

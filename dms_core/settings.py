@@ -42,7 +42,7 @@ class ModelSettings(Document):
         default="", description="Where the face models are kept; empty for your cache"
     )
     speech: str = Field(
-        default="openai/whisper-small",
+        default="openai/whisper-base",
         description="The Whisper model for spoken labels: its name on Hugging Face, or a folder",
     )
 

@@ -34,8 +34,9 @@ def is_bag(path: Path) -> bool:
 def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ()) -> Recording:
     """`zone_names` are those that a gaze table may use."""
     replay = settings.replay
+    tables = _read_tables(replay)
     recording = _open(path, replay.image_topic, settings, zone_names)
-    samples = _joined(path, recording.samples, _read_tables(replay), replay)
+    samples = _joined(path, recording.samples, tables, replay)
     if replay.other_cameras:
         if not recording.has_images:
             raise InputError(f"{path}: a gaze table cannot be joined with other cameras")

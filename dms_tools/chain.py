@@ -68,7 +68,7 @@ class Chain:
         self._last_ns: int | None = None
         self._seen: tuple[Frame, Face, Gaze] | None = None
 
-    def run(self, samples: Iterable[Sample | Gaze]) -> Iterator[Step]:
+    def run(self, samples: Iterable[Sample]) -> Iterator[Step]:
         for sample in samples:
             if isinstance(sample, VehicleState):
                 self.zone.add_vehicle(sample)
@@ -77,8 +77,6 @@ class Chain:
                 self._monitor.add_signs(sample)
             elif isinstance(sample, CabinGaze):
                 yield from self._decide([self.zone.step_table(sample)])
-            elif isinstance(sample, Gaze):
-                yield from self._decide([self.zone.step(sample)])
             else:
                 seen = (sample, *self.perception.step(sample))
                 self._seen = self._seen if sample.source else seen

@@ -87,6 +87,13 @@ def test_zones_that_cannot_be_told_apart_are_named_and_can_be_repeated():
         calibrate(*follow(PLACES, seat=(-0.15, 0, 0)), muddled.profile, amend=True)
 
 
+def test_one_wrong_label_is_left_out():
+    seen, labels, settings = follow(PLACES)
+    labels[5] = Label(labels[5].start_s, labels[5].end_s, "road")
+    outcome = calibrate(seen, labels, settings)
+    assert (len(outcome.profile.guided.glances), outcome.to_repeat) == (11, [])
+
+
 def test_labels_that_are_not_where_the_driver_looked_give_no_profile():
     seen, labels, settings = follow(PLACES)
     late = [Label(a.start_s, a.end_s, b.zone) for a, b in zip(labels, labels[1:])]

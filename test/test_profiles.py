@@ -54,7 +54,7 @@ def test_a_long_first_look_aside_does_not_unseat_a_profile_but_a_moved_camera_do
     assert rig.look(0.1, ROAD).zone == "road"
     rig, _, _ = kept(tmp_path)
     rig.cameras = [Camera("a_pillar")]
-    rig.drive(60, checks=["left_mirror"])
+    rig.drive(108, checks=["left_mirror"])  # From there, the road seems lower.
     assert rig.error_deg() < 1
 
 

@@ -142,7 +142,7 @@ def test_no_stare_downwards_in_any_posture_passes_for_a_change(at, head_share, l
 
 
 def test_mirrors_and_instruments_are_found_where_this_car_has_them():
-    rig, low_mirror, wide_mirror = Rig(noise=1.0), (42, -24, 0.9), (57, -9, 0.9)
+    rig, low_mirror, wide_mirror = Rig(noise=1.0), (42, -26, 0.9), (57, -9, 0.9)
     rig.look(10, ROAD)
     assert rig.look(1, low_mirror).zone == "other"
     rig.drive(60, checks=[low_mirror])

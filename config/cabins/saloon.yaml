@@ -12,7 +12,7 @@ format_version: 1
 side: left
 zones:
   - {name: rear_mirror, kind: driving, yaw_deg: [-42, -18], pitch_deg: [8, 26], centre_deg: [-29, 16], distance_m: 0.65}
-  - {name: left_mirror, kind: driving, yaw_deg: [30, 52], pitch_deg: [-20, 0], centre_deg: [39, -12], distance_m: 0.9}
+  - {name: left_mirror, kind: driving, yaw_deg: [30, 52], pitch_deg: [-23, 0], centre_deg: [39, -12], distance_m: 0.9}
   - {name: right_mirror, kind: driving, yaw_deg: [-58, -40], pitch_deg: [-15, 4], centre_deg: [-46, -6], distance_m: 1.4}
   - {name: cluster, kind: driving, yaw_deg: [-17, 18], pitch_deg: [-29, -12], centre_deg: [-3, -23], distance_m: 0.75}
   - {name: steering_wheel, kind: away, yaw_deg: [-17, 18], pitch_deg: [-39, -29], centre_deg: [0, -35], distance_m: 0.55}

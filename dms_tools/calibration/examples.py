@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from typing import List, Sequence, Tuple
 
@@ -23,8 +24,13 @@ from dms_tools.calibration.prompts import Label
 
 Seen = List[Tuple[int, Gaze]]  # each frame with its camera's number, in the order of their stamps
 
-_AT_REST_DEG = 6.0
+_AT_REST_DEG, _ASTRAY_DEG = 6.0, 14.0
 _LEAST_FRAMES, _MOST_FRAMES = 3, 20
+
+
+def middle(points: Sequence[Sequence[float]] | Array) -> Angles:
+    yaw, pitch = np.median(points, 0)[:2].round(1).tolist()
+    return yaw, pitch
 
 
 def _at_rest(gazes: Array) -> Array:
@@ -61,8 +67,8 @@ def usual_posture(seen: Seen, camera: int, labels: Sequence[Label], cabin: Cabin
 
 def examples_of(
     seen: Seen, labels: Sequence[Label], settings: Settings, profile: Profile
-) -> tuple[list[Example], dict[str, list[Angles]]]:
-    """The glances as the zone stage sees them, and where each met its zone in the cabin."""
+) -> tuple[list[Example], dict[str, Angles]]:
+    """The glances as the zone stage sees them, and where in the cabin each zone was found."""
     # Parked, and with no vehicle data to say so: nothing is to be learned on the way.
     stage, frames = ZoneStage(changed(settings, "vehicle", timeout_s=1e9), profile), []
     first_ns = seen[0][1].stamp_ns
@@ -75,14 +81,22 @@ def examples_of(
         if frame.gaze and frame.head and frame.eye_openness and frame.chances
     ]
     times, examples = [t for t, _, _ in usable], []
-    places: dict[str, list[Angles]] = {}
     for label in labels:
         span = usable[_within(times, label)]
         resting = [span[index] for index in _at_rest(np.array([g.vector for _, g, _ in span]))]
         if resting:
             angles = np.array([angles_of(gaze, head) for _, gaze, head in resting])
-            examples.append(Example(label.zone, angles))
             met_by = stage.cabin.named[label.zone].met_by
-            met = [met_by(head.position, gaze.vector) for _, gaze, head in resting]
-            places.setdefault(label.zone, []).append(tuple(np.median(met, 0).tolist()))
-    return examples, places
+            met = middle([met_by(head.position, gaze.vector) for _, gaze, head in resting])
+            examples.append((Example(label.zone, angles), met))
+    places: dict[str, list[Angles]] = {}
+    for example, met in examples:
+        places.setdefault(example.zone, []).append(met)
+    usual = {zone: middle(points) for zone, points in places.items()}
+
+    def is_mislabelled(zone: str, met: Angles) -> bool:
+        """Far from its zone's other glances, and just where another zone's are."""
+        is_astray = len(places[zone]) >= 3 and math.dist(met, usual[zone]) > _ASTRAY_DEG
+        return is_astray and any(math.dist(met, at) < _AT_REST_DEG for at in usual.values())
+
+    return [each for each, met in examples if not is_mislabelled(each.zone, met)], usual

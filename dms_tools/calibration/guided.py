@@ -10,7 +10,7 @@ from typing import Sequence
 import numpy as np
 
 from dms_core.errors import InputError
-from dms_core.geometry import Array
+from dms_core.geometry import Array, angle_deg
 from dms_core.judgements import UNKNOWN_ZONE
 from dms_core.measurements import TYPICAL_LID_GAP_M
 from dms_core.settings import Settings
@@ -22,13 +22,14 @@ from dms_decision.zone_classifier import FEATURES, SAME_SEAT_M
 from dms_tools.analysis import Progress, unwatched
 from dms_tools.calibration import classifiers
 from dms_tools.calibration.classifiers import Example
-from dms_tools.calibration.examples import Seen, examples_of, usual_posture
+from dms_tools.calibration.examples import Seen, examples_of, middle, usual_posture
 from dms_tools.calibration.prompts import Label
 from dms_tools.calibration.scores import ZoneScores
 
 _GOOD_RECALL, _LEAST_GLANCES = 0.9, 2
 # Below these, the labels are not where the driver looked, and geometry alone is safer.
 _LEAST_STRICT, _LEAST_TWO_CLASS = 0.6, 0.85
+_SAME_AHEAD_DEG = 6.0
 _FURTHEST_DEG = 40.0  # No car has a zone this far from where the cabin file puts it.
 
 
@@ -76,16 +77,9 @@ def compare(examples: Sequence[Example], progress: Progress = unwatched) -> list
     return sorted(trials, key=lambda trial: trial.merit, reverse=True)
 
 
-def _middle(points: Sequence[Sequence[float]] | Array) -> Angles:
-    yaw, pitch = np.median(points, 0)[:2].round(1).tolist()
-    return yaw, pitch
-
-
 def _cameras(seen: Seen, labels: Sequence[Label], cabin: Cabin) -> list[CameraProfile | None]:
     cameras = range(max(camera for camera, _ in seen) + 1)
     postures = [usual_posture(seen, camera, labels, cabin) for camera in cameras]
-    if postures[0] is None:
-        raise InputError(f"the driver's eyes were not seen at rest on '{cabin.ahead.name}'")
     lids = {"lid_gap_m": TYPICAL_LID_GAP_M, "lids_seen_s": 0.0}  # Only driving shows their usual.
     return [
         CameraProfile(posture=each.rows.round(5).tolist(), guided=True, **lids) if each else None
@@ -93,9 +87,16 @@ def _cameras(seen: Seen, labels: Sequence[Label], cabin: Cabin) -> list[CameraPr
     ]
 
 
-def _camera_m(profile: Profile) -> Array:
-    assert profile.cameras[0]
-    return Posture(np.array(profile.cameras[0].posture)).camera_m
+def _posture(profile: Profile) -> Posture | None:
+    first = profile.cameras[0] if profile.cameras else None
+    return Posture(np.array(first.posture)) if first else None
+
+
+def _has_moved(before: Profile, now: Posture) -> bool:
+    then = _posture(before)
+    if not (then and before.guided) or angle_deg(then.gaze, now.gaze) > _SAME_AHEAD_DEG:
+        return True
+    return math.dist(now.camera_m, before.guided.camera_m) > SAME_SEAT_M
 
 
 def _problem(cabin: Cabin, scores: ZoneScores, places: dict[str, Angles]) -> str | None:
@@ -127,16 +128,18 @@ def calibrate(
         cameras=_cameras(seen, labels, cabin),
         glances=before.glances if before else {},
     )
+    posture = _posture(profile)
+    if posture is None:
+        raise InputError(f"the driver's eyes were not seen at rest on '{cabin.ahead.name}'")
     earlier = before.guided if before and amend else None
     if before and earlier:
-        if math.dist(_camera_m(profile), earlier.camera_m) > SAME_SEAT_M:
+        if _has_moved(before, posture):
             raise InputError("the seat or the camera has moved since; calibrate every zone again")
         profile = profile.model_copy(update={"cameras": before.cameras})
-    examples, met = examples_of(seen, labels, settings, profile)
-    places = {zone: _middle(points) for zone, points in met.items()}
+    examples, places = examples_of(seen, labels, settings, profile)
     if earlier:
         examples += [
-            Example(g.zone, np.array(g.angles)) for g in earlier.glances if g.zone not in met
+            Example(g.zone, np.array(g.angles)) for g in earlier.glances if g.zone not in places
         ]
         places = {**earlier.places, **places}
     glances = Counter(each.zone for each in examples)
@@ -148,9 +151,9 @@ def calibrate(
     guided = Guided(
         method=best.method,
         features=best.features,
-        aims={z: _middle([_middle(e.angles) for e in examples if e.zone == z]) for z in best.zones},
+        aims={z: middle([middle(e.angles) for e in examples if e.zone == z]) for z in best.zones},
         places=places,
-        camera_m=_camera_m(profile).round(4).tolist(),
+        camera_m=earlier.camera_m if earlier else posture.camera_m.round(4).tolist(),
         glances=[GuidedGlance(zone=e.zone, angles=e.angles.round(2).tolist()) for e in examples],
         model=classifiers.to_onnx(classifiers.fit(best.method, best.features, examples)),
     )

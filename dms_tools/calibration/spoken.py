@@ -25,7 +25,7 @@ _LONGEST_S, _PASSAGE_S = 3.0, 25.0  # of one name, and of what the model hears a
 _PAD_S = 0.3  # The eyes reach a zone before its name is said, and stay after.
 _LIKENESS = 0.9
 # A second hearing must find a name at least this likely, and this much likelier than any other.
-_LEAST_LOG_CHANCE, _LEAST_LEAD = -7.0, 1.5
+_LEAST_LOG_CHANCE, _LEAST_LEAD = -5.0, 1.5
 
 
 @dataclass(frozen=True)

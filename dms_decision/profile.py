@@ -3,7 +3,7 @@
 from typing import Dict, List, Literal, Optional, Tuple
 
 import numpy as np
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from dms_core.documents import Document
 from dms_core.settings import Side
@@ -61,3 +61,12 @@ class Profile(Document):
     checks: Dict[str, List[_Angles]] = Field(default_factory=dict)
     glances: Dict[str, List[StoredGlance]] = Field(default_factory=dict)
     guided: Optional[Guided] = None
+
+    @model_validator(mode="after")
+    def _keeps_to_its_zones(self) -> "Profile":
+        named = {*self.checks, *self.glances}
+        if guided := self.guided:
+            named.update(guided.aims, guided.places, (glance.zone for glance in guided.glances))
+        if strange := sorted(named.difference(self.zones)):
+            raise ValueError(f"{strange[0]!r} is not one of its zones")
+        return self

@@ -60,7 +60,8 @@ class ProfileFile:
             profile = Profile.model_validate_json(json.dumps(document))
         except ValidationError as error:
             first = error.errors()[0]
-            raise self._set_aside(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+            place = ".".join(map(str, first["loc"])) or "as a whole"
+            raise self._set_aside(f"{place}: {first['msg']}") from error
         except (ValueError, RecursionError) as error:
             raise self._set_aside("it is not JSON") from error
         if profile.guided:

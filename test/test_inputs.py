@@ -122,6 +122,17 @@ def test_a_bag_of_release_0_1_opens_whole(tmp_path, has_definitions):
     assert samples(bag)[0] == state
 
 
+def test_a_second_topic_of_a_bag_is_a_second_camera_with_its_own_stamps(tmp_path):
+    side = "/side/image_raw"
+    bag = write_bag(tmp_path / "bag", image_at(1), image_at(1.5, side), image_at(2))
+    frames = samples(bag, replay__image_topic="/cabin/image_raw", replay__other_cameras=[side])
+    assert [(f.stamp_ns, f.source) for f in frames] == [
+        (to_ns(1), 0),
+        (to_ns(1.5), 1),
+        (to_ns(2), 0),
+    ]
+
+
 def test_a_bag_with_two_cameras_asks_which(tmp_path):
     bag = write_bag(tmp_path / "bag", image_at(1), image_at(2, "/road/image_raw"))
     with pytest.raises(InputError, match="one of /cabin/image_raw, /road/image_raw"):

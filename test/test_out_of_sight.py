@@ -97,6 +97,7 @@ def test_something_that_slides_over_the_face_is_no_turn_of_the_head(road_frames,
 
 
 def test_a_rendered_driver_who_turns_out_of_the_meshs_reach_is_distracted():
+    pytest.importorskip("moderngl", reason="the extra 'sim' is not installed")
     away = {"for_s": 3.6, "look": (-82, 4), "head_share": 0.85}
     steps = [{"for_s": 1.8}, away, {"for_s": 1}]
     script = Script.model_validate({"fps": 10, "camera": "a_pillar", "driver": 7, "steps": steps})

@@ -92,6 +92,7 @@ def test_a_name_cannot_leave_the_folder(tmp_path, name):
         lambda text: "",
         lambda text: "\0" * len(text),
         lambda text: "[]",
+        lambda text: text.replace('"cluster":', '"clustre":'),
         lambda text: text.replace('"lid_gap_m":0.006', '"lid_gap_m":NaN'),
         lambda text: text.replace('"side"', '"site"'),
     ],

@@ -1,5 +1,7 @@
 import wave
+from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from helpers import SAMPLE, read_rows
@@ -55,6 +57,19 @@ def test_any_sound_file_gives_one_channel_at_one_rate(tmp_path):
     audio = read_audio(write_sound(tmp_path / "a.wav", tone, 44100, 2), from_first_frame=False)
     assert len(audio) == pytest.approx(RATE_HZ, abs=50)
     assert abs(np.fft.rfft(audio, RATE_HZ)).argmax() == 440
+
+
+def test_a_videos_sound_is_timed_from_its_first_picture(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as file:
+        pictures, sound = file.add_stream("mjpeg", 10), file.add_stream("pcm_s16le", RATE_HZ)
+        pictures.width, pictures.height, pictures.pix_fmt = 16, 16, "yuvj420p"
+        picture = av.VideoFrame.from_ndarray(np.zeros((16, 16), np.uint8), "gray")
+        loud = av.AudioFrame.from_ndarray(np.full((1, RATE_HZ), 9000, np.int16), "s16", "mono")
+        picture.pts, loud.pts, loud.sample_rate = 5, 2 * RATE_HZ, RATE_HZ
+        loud.time_base = Fraction(1, RATE_HZ)
+        file.mux([*pictures.encode(picture), *sound.encode(loud)])
+    audio = read_audio(tmp_path / "a.mkv", from_first_frame=True)
+    assert (audio > 0.1).argmax() / RATE_HZ == pytest.approx(1.5, abs=0.01)
 
 
 def test_names_and_numbers_are_heard_in_noise_and_chatter_is_not(narrate, whisper):

@@ -35,7 +35,9 @@ class Spell:
         if self.onset_ns is not None:
             frame_ns = step_ns(previous_ns, stamp_ns)
             gap_ns = stamp_ns - self._confirmed_ns
-            if gap_ns > _FORGOTTEN_NS and not self.held:
+            # A long gap that holds only glimpses of the contrary joins nothing together.
+            is_broken = gap_ns > (BRIDGED_NS if self._against_ns else _FORGOTTEN_NS)
+            if is_broken and not self.held:
                 self._end()
             elif evidence:
                 if gap_ns <= BRIDGED_NS:

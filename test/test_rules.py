@@ -103,6 +103,14 @@ def test_a_closure_outlasts_unseen_frames_but_they_add_nothing(fps):
     assert drive((2, ROAD), *glimpses * 4, fps=fps).starts("microsleep") == near(3.9)
 
 
+@at_each_rate
+def test_a_glimpse_of_open_eyes_in_a_long_gap_parts_two_closures(fps):
+    laugh, blink = (0.8, CLOSED), (0.4, CLOSED)
+    assert drive((2, ROAD), laugh, (0.9, HIDDEN), blink, fps=fps).alarms == {"microsleep"}
+    gap = ((0.4, HIDDEN), (0.1, ROAD), (0.4, HIDDEN))
+    assert not drive((2, ROAD), laugh, *gap, blink, fps=fps).alarms
+
+
 def test_the_most_urgent_warning_wins_and_the_masked_keep_their_level():
     outcome = drive((1, ROAD), (4.5, LAP), (4, CLOSED))
     told = [outcome.warning(t) for t in (5.4, 6.7, 9)]

@@ -19,8 +19,8 @@ from dms_core.stamps import to_ns
 from dms_core.workers import workers
 from dms_decision.zone_stage import ZoneStage
 
-DRIVERS, FPS, LESSONS, TESTS = 10, 20, (6, 10, 20, 40), 120
-# Mean seconds. The first four are from studies of drivers; the others are our estimates.
+DRIVERS, FPS, LESSONS, TESTS = 40, 20, (6, 10, 20, 40), 120
+# Mean seconds. The first three are from studies of drivers; the others are our estimates.
 SIX = {
     **{"left_mirror": 1.1, "right_mirror": 0.75, "cluster": 0.62, "center_stack": 1.2},
     **{"rear_mirror": 0.8, "steering_wheel": 0.7},
@@ -38,7 +38,7 @@ class Trial:
     kind: str  # one of the six, or "elsewhere", or "lingering" at one of the six
     by_geometry: str
     by_pattern: str
-    misfits: dict[str, tuple[float, float]]  # in all, and by the series alone
+    misfits: dict[str, tuple[float, ...]]  # in all, by the series alone, and without it
 
 
 class Driver:
@@ -99,7 +99,7 @@ class Driver:
             kind,
             max(sorted(set(zones)), key=zones.count),
             verdicts[-1].pattern if is_driving else "",
-            {name: (each.total, each.shape) for name, each in misfits.items()},
+            {name: (m.total, m.shape, np.hypot(m.place, m.length)) for name, m in misfits.items()},
         )
 
 
@@ -117,7 +117,7 @@ def report(rounds: int, trials: list[Trial]) -> None:
 
     def auc(which: int) -> float:
         """Of each of the six against all other glances, averaged, as in the paper."""
-        scores = {z: [-t.misfits.get(z, (99, 99))[which] for t in trials] for z in SIX}
+        scores = {z: [-t.misfits.get(z, (99,) * 3)[which] for t in trials] for z in SIX}
         return np.mean([roc_auc_score([t.kind == z for t in trials], scores[z]) for z in SIX])
 
     patterns = np.array([bool(trial.by_pattern) for trial in trials])
@@ -126,8 +126,8 @@ def report(rounds: int, trials: list[Trial]) -> None:
     print(
         f"{rounds} glances a zone: patterns {np.mean(patterns == real):.1%} (checks "
         f"{patterns[real].mean():.1%}, inattention {1 - patterns[~real].mean():.1%}), AUC "
-        f"{auc(0):.3f}, series alone {auc(1):.3f}; geometry {np.mean(geometry == real):.1%}, "
-        f"with a 2 s limit {np.mean(timed == real):.1%}"
+        f"{auc(0):.3f}, series alone {auc(1):.3f}, without it {auc(2):.3f}; geometry "
+        f"{np.mean(geometry == real):.1%}, with a 2 s limit {np.mean(timed == real):.1%}"
     )
 
 
@@ -135,7 +135,7 @@ if __name__ == "__main__":
     prepare_libraries()
     with workers() as submit:
         drivers = [
-            job.result() for job in [submit(run, seed) for seed in range(100, 100 + DRIVERS)]
+            job.result() for job in [submit(run, seed) for seed in range(200, 200 + DRIVERS)]
         ]
     for index, lessons in enumerate(LESSONS):
         report(lessons, [trial for driver in drivers for trial in driver[index]])

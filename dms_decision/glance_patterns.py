@@ -22,6 +22,7 @@ _PER_PATTERN, _MOST_PATTERNS, _ROUNDS = 12, 2, 3
 _WARP = 8  # samples by which two series may slip
 # The least spreads, since a few glances understate them.
 _PLACE_DEG, _LOG_SECONDS = 3.0, 0.22
+_SHAPE_WEIGHT = 0.5  # A pattern is fitted to the very glances that its spread is measured on.
 MATCH = 3.0  # A glance within this many spreads of a pattern is one of its kind.
 _CONTROLS = ("center_stack", "steering_wheel")  # With the mirrors and cluster, the paper's six.
 
@@ -78,7 +79,7 @@ class Misfit:
 
     @property
     def total(self) -> float:
-        return math.hypot(self.place, self.length, self.shape)
+        return math.hypot(self.place, self.length, _SHAPE_WEIGHT * self.shape)
 
 
 class _Habit:

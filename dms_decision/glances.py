@@ -18,7 +18,7 @@ from dms_decision.spell import BRIDGED_NS, ROUNDING_NS
 _SHORTEST_S, _LONGEST_S = 0.25, 2.0  # No glance that serves the driving takes longer.
 _MARGIN_NS = to_ns(0.2) - ROUNDING_NS  # of the road before and after a glance, kept with it
 # A check that is read a little short lands on the road's rim, beside its zone.
-_RIM_FROM_DEG, _RIM_DEG = 25.0, 7.0
+_MIDDLE_DEG, _RIM_DEG = (25.0, 9.0), 7.0
 _MOST_SAMPLES = 4096
 
 
@@ -88,7 +88,7 @@ class GlanceCutter:
         return self._glance(onset_ns, to_seconds(self._road_since_ns - onset_ns))
 
     def _beside(self, yaw: float, pitch: float) -> str:
-        if not self._checked or math.hypot(yaw, pitch) < _RIM_FROM_DEG:
+        if not self._checked or math.hypot(yaw / _MIDDLE_DEG[0], pitch / _MIDDLE_DEG[1]) < 1:
             return ""
         gap_deg, name = min((zone.distance_deg(yaw, pitch), zone.name) for zone in self._checked)
         return name if gap_deg <= _RIM_DEG else ""

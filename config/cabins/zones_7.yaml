@@ -1,4 +1,4 @@
-# The coarse layout of the LISA studies. Their seventh class, shut or lowered eyes, is the lap here.
+# Seven zones, as many as in the LISA studies: the usual six coarse ones, and the lap.
 # The angles are our estimates for a saloon. saloon.yaml explains the format.
 format_version: 1
 side: left

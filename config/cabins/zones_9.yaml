@@ -1,4 +1,4 @@
-# Nine zones, as in Speak2Label: the windscreen in four parts, three mirrors and the dashboard.
+# Nine zones, as many as in Speak2Label: four on the windscreen, three mirrors, two on the dashboard.
 # The angles are our estimates for a saloon. saloon.yaml explains the format.
 format_version: 1
 side: left

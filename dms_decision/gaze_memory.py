@@ -21,10 +21,10 @@ _MOST_PLACES, _LEAST_SHARE = 4, 0.05
 
 # Drivers look long at nothing above the road, so such a place shows that the lower one is not it.
 _ABOVE_DEG, _ABOVE_WITHIN_DEG = 8.0, 55.0
-_ABOVE_SHARE = 0.2
+_ABOVE_SHARE, _OUSTS_S = 0.2, 4.0
 # The interior mirror is the exception, and needs more.
 _MIRROR_DEG, _MIRROR_REACH_DEG = (-29.0, 16.0), 11.0
-_MIRROR_SHARE, _MIRROR_S = 0.33, 8.0
+_MIRROR_WINS, _MIRROR_OUSTS = (0.33, 8.0), (0.6, 20.0)  # a share, and seconds
 _LEVEL_SHARE = 0.6  # of the time that is not spent below it
 
 
@@ -37,7 +37,7 @@ class Place:
 @dataclass(frozen=True)
 class Road:
     place: Place
-    dominant: bool  # No place at its own height comes near it.
+    dominant: bool  # No other place comes near it, but for those below.
     challenged: bool  # A place above it may yet prove to be the road.
 
 
@@ -97,20 +97,22 @@ class GazeMemory:
         near = (p for p in places if known and angle_deg(p.posture.gaze, known.gaze) <= PLACE_DEG)
         first = next(near, places[0])
         above = [place for place in places if is_above(place.posture, first.posture)]
-        wins = [p for p in above if p.seconds >= self._needed_s(p, first)]
+        wins = [p for p in above if p.seconds >= self._needed_s(p, first, known is not None)]
         road = wins[0] if wins else first
         below_s = sum(p.seconds for p in places if is_above(road.posture, p.posture))
         dominant = road.seconds >= _LEVEL_SHARE * (self.total_s - below_s)
-        challenged = not wins and any(
-            not self._is_mirror(p, first) or p.seconds >= _ABOVE_SHARE * self.total_s for p in above
-        )
-        return Road(road, dominant, challenged)
+        # A place above that has not won yet may do so, unless it is the mirror's usual share.
+        rivals = [] if wins else above
+        is_contested = any(p.seconds >= _ABOVE_SHARE * self.total_s for p in rivals)
+        challenged = any(not self._is_mirror(p, first) for p in rivals)
+        return Road(road, dominant and (known is not None or not is_contested), challenged)
 
     def _is_mirror(self, place: Place, road: Place) -> bool:
         bearing = road.posture.bearing_of(place.posture)
         return math.dist(bearing, self._mirror_deg) < _MIRROR_REACH_DEG
 
-    def _needed_s(self, place: Place, below: Place) -> float:
+    def _needed_s(self, place: Place, below: Place, is_known: bool) -> float:
         if self._is_mirror(place, below):
-            return max(_MIRROR_S, _MIRROR_SHARE * self.total_s)
-        return _ABOVE_SHARE * self.total_s
+            share, seconds = _MIRROR_OUSTS if is_known else _MIRROR_WINS
+            return max(seconds, share * self.total_s)
+        return max(_OUSTS_S * is_known, _ABOVE_SHARE * self.total_s)

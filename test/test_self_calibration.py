@@ -43,11 +43,14 @@ def test_a_bowed_head_that_was_taken_for_straight_ahead_gives_way_to_the_road():
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_an_early_long_look_in_the_interior_mirror_is_not_the_road(side):
+def test_early_long_looks_in_the_interior_mirror_are_not_the_road(side):
     rig = Rig(driver__side=side)
     rig.look(4, ROAD)
     rig.look(4, "rear_mirror")
-    assert rig.look(6, ROAD).calibrated
+    assert rig.look(14, ROAD).calibrated
+    for _ in range(7):
+        assert rig.look(2.25, "rear_mirror").zone == "rear_mirror"
+        rig.look(1, ROAD)
     assert rig.error_deg() < 0.5
 
 

@@ -88,11 +88,13 @@ def test_energy_recovers_the_words_that_the_transcript_leaves_out(narrate, whisp
 
 
 def test_the_command_calibrates_a_rendered_drive_by_voice(narrate, dms, tmp_path):
-    lines = [(2, "the road"), (8, "the road"), (14.6, "center stack"), (17.2, "center stack")]
+    lines = [(2, "9"), (8, "9"), (14.5, "6"), (17.6, "6")]
     sound = write_sound(tmp_path / "voice.wav", narrate(lines))
     options = (SAMPLE / "video.mp4", "--profile", "anna")
-    status, _ = dms("calibrate", *options, "--audio", sound, "--set", f"models.speech={WHISPER}")
-    assert status == 0
+    status, lines = dms(
+        "calibrate", *options, "--audio", sound, "--set", f"models.speech={WHISPER}"
+    )
+    assert status == 0, lines
     assert dms("analyze", *options, "--out", tmp_path, "--speed", 0)[0] == 0
     rows = read_rows(tmp_path / "frames.csv")
     assert (rows[0]["zone"], rows[16 * 20]["zone"]) == ("road", "center_stack")

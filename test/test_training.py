@@ -90,7 +90,7 @@ def test_the_command_makes_a_network_that_has_learned_its_examples(training, dms
     pytest.importorskip("moderngl", reason="the extra 'sim' is not installed")
     out = tmp_path / "eye.onnx"
     assert dms("train", "eye", tmp_path, "--out", out, "--faces", 8, "--steps", 120)[0] == 0
-    (shard,) = tmp_path.glob("*.npy")
+    (shard,) = tmp_path.glob("eyes-*.npy")
     batch = batches.make_batch(np.load(shard).repeat(4), np.random.default_rng(0))
     network = EyeNetwork(GazeSettings(model=str(out)))
     readings = [network.read(e, np.append(1, h)) for e, h in zip(batch["eyes"], batch["mesh_head"])]

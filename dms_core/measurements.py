@@ -118,7 +118,7 @@ class HeadPose:
 
     @property
     def is_trail(self) -> bool:
-        return self.sigma_deg > TRAIL_SIGMA_DEG - 0.01  # Messages hold it in single precision.
+        return abs(self.sigma_deg - TRAIL_SIGMA_DEG) < 0.01  # Messages hold single precision.
 
     @property
     def is_sound(self) -> bool:

@@ -42,7 +42,10 @@ class View:
     openness: Estimate | None = None
     mouth_opening: Estimate | None = None
     oblique_deg: float = 0.0  # between the face and the camera
-    is_trail: bool = False
+
+    @property
+    def is_trail(self) -> bool:
+        return bool(self.head and self.head.is_trail)
 
 
 def is_driving(car: Car, settings: ZoneSettings) -> bool:
@@ -118,7 +121,6 @@ class CameraView:
             share_open,
             seen.mouth_opening,
             angle_deg(head.axes[:, 0], -unit(head.position)) if head else 0.0,
-            bool(head and head.is_trail),
         )
 
     def _recognise(self, seen: Gaze, head: HeadPose) -> None:
@@ -140,7 +142,8 @@ class CameraView:
     def _head_in_cabin(self, head: HeadPose) -> HeadPose:
         turn, usual = self.ahead.cabin_from_optical_for_head, self.ahead.usual
         position = turn @ _displacement(head, usual.eyes) if usual else np.zeros(3)
-        sigma = head.sigma_deg if self.ahead.calibrated else _UNCALIBRATED_SIGMA_DEG
+        is_placed = self.ahead.calibrated or head.is_trail
+        sigma = head.sigma_deg if is_placed else _UNCALIBRATED_SIGMA_DEG
         return HeadPose(turn @ head.axes, position, sigma, head.sigma_m)
 
 

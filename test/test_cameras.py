@@ -9,7 +9,7 @@ from rig import Rig
 
 from dms_core.geometry import yaw_pitch
 from dms_core.judgements import Eyes, ReadinessState
-from dms_core.measurements import Direction, Estimate, Gaze, Sighting
+from dms_core.measurements import TRAIL_SIGMA_DEG, Direction, Estimate, Gaze, HeadPose, Sighting
 from dms_core.settings import Settings
 from dms_core.stamps import to_ns
 from dms_decision.camera_queue import CameraQueue
@@ -107,3 +107,18 @@ def test_analyze_goes_on_with_the_second_camera_when_the_first_is_covered(dms, t
     assert rows[-1]["zone"] == "road"
     status, lines = dms("analyze", first, "--camera", tmp_path / "none.mp4", *options)
     assert (status, "none.mp4: no such file" in lines[-1]) == (2, True)
+
+
+@pytest.mark.parametrize("trailing", [0, 1])
+def test_a_trail_in_one_camera_and_no_face_in_the_other_is_never_the_road(trailing):
+    rig = pair()
+
+    def measure(camera, stamp_ns):
+        if camera is not rig.cameras[trailing]:
+            return Gaze(stamp_ns, Sighting.NO_FACE, 1)
+        head = HeadPose(camera.axes.T, -camera.position @ camera.axes, TRAIL_SIGMA_DEG, 0.1)
+        return Gaze(stamp_ns, Sighting.NO_FACE, 1, head, Direction(head.axes[:, 0], 14))
+
+    for _ in range(20):
+        rig.send(50, measure)
+    assert {decision.driver.attention.zone for decision in rig.since(10.2)} == {"unknown"}

@@ -11,6 +11,22 @@
       fov_deg: 60.0
       # The camera's optical frame
       frame_id: dms_camera_optical
+      # The picture is a mirror image
+      mirrored: false
+      # The clockwise quarter turns that set it upright, once it is not mirrored
+      rotate_deg: 0
+      # The bits in use in a 16-bit image; unset to go by its brightest pixel so far
+      # bit_depth: 10
+      # V4L2: such as MJPG, YUYV or GREY; empty for the device's own
+      pixel_format: ""
+      # V4L2: the picture's width in pixels
+      # width: 1280
+      # V4L2: its height
+      # height: 720
+      # V4L2: the frame rate
+      # fps: 30.0
+      # V4L2: a fixed exposure; unset to leave it as the device has it
+      # exposure_ms: 8.0
 
     replay:
       # The vehicle table that goes with a recording
@@ -33,6 +49,12 @@
       folder: ""
       # The Whisper model for spoken labels: its name on Hugging Face, or a folder
       speech: openai/whisper-base
+
+    inference:
+      # What runs the networks; auto takes the first that works
+      provider: auto
+      # Let TensorRT use half precision
+      fp16: true
 
     gaze:
       # A network from `dms train`; empty for our own
@@ -83,6 +105,8 @@
       folder: ""
 
     vehicle:
+      # Where the car reports; unset for Autoware's topics, and in a bag by type
+      # topics: [/my/topic]
       # How long a reported value stays fresh
       timeout_s: 2.0
       # The speed assumed when none is fresh
@@ -91,6 +115,32 @@
       steering_ratio: 15.0
       # With it, gives the yaw rate where none is reported
       wheelbase_m: 2.7
+      # The car's frame in /tf_static
+      base_frame: base_link
+      # The driver's eyes in that frame, as [x, y, z]; unset for a saloon's
+      # eyes_m: [1.3, 0.37, 1.2]
+
+    sign_source:
+      # Where signs and a map's limits come from; in a bag, by type
+      # topics: [/my/topic]
+      # What the detector's classes mean; empty for GTSRB and Lanelet2
+      classes_file: ""
+      # A less certain detection is ignored
+      min_score: 0.5
+      # A sign's usual size, which gives a 2D box its distance
+      size_m: 0.7
+      # The road camera's CameraInfo topic or YAML file; empty to find it by frame
+      camera_info: ""
+      # The detector's sensor from the driver's eyes: [x, y, z, yaw, pitch, roll]
+      # pose: [0.6, -0.37, 0.15, 0.0, 0.0, 0.0]
+      # A Lanelet2 map, whose speed limits apply along the odometry
+      map_file: ""
+
+    output:
+      # The folder in which the recorder node keeps a bag for each run
+      record: ""
+      # The chime node's player, which reads a WAV file on stdin
+      player: aplay -q
 
     warnings:
       # Which rules may warn while the driver drives
@@ -257,6 +307,8 @@
     degraded:
       # Time without sight of the eyes before the driver is told
       after_s: 5.0
+      # Time without sight of the face before the stack is told
+      error_s: 10.0
 
     availability:
       # The span that must hold two signs of an awake driver

@@ -9,7 +9,7 @@ from typing import Any, Iterable, Mapping
 import yaml
 from pydantic.fields import FieldInfo
 
-from dms_core.documents import read_yaml, validated
+from dms_core.documents import parse_yaml, read_yaml, validated
 from dms_core.errors import InputError
 from dms_core.settings import Settings
 
@@ -77,7 +77,7 @@ def parse_assignment(assignment: str) -> tuple[str, Any]:
     if name in FIELDS and FIELDS[name].annotation is str:
         return name, text  # A path or a pipeline is not YAML.
     try:
-        return name, yaml.safe_load(text)
+        return name, parse_yaml(text)
     except yaml.YAMLError as error:
         raise InputError(f"setting {name}: cannot read the value '{text}'") from error
 

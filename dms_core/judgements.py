@@ -153,6 +153,8 @@ class Reason(IntEnum):
     OUT_OF_SEAT = 14
     UNAVAILABLE = 15
     TOO_SLOW = 16  # Only in answer to a question that names a time.
+    FROZEN = 17
+    LATE = 18
 
 
 @dataclass(frozen=True)
@@ -230,6 +232,7 @@ class DriverState:
     speed_assumed: bool
     impossible_speeds: int
     policy: str
+    handover_unanswered: bool  # One has failed, and the driver has still not taken over.
     off_road_s: float
     eyes_closed_s: float
     blinks: int

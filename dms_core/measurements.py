@@ -74,6 +74,7 @@ class Sighting(IntEnum):
     AMBIGUOUS = 3  # Two faces could each be the driver.
     TOO_DARK = 4
     BLOCKED = 5  # The picture has no detail.
+    FROZEN = 6  # It has stopped changing.
 
 
 @dataclass(frozen=True)

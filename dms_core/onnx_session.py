@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
-from typing import Any
+from typing import Any, Sequence
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
 
 import onnxruntime
 
+CPU = "CPUExecutionProvider"
+RUNTIME_VERSION: str = onnxruntime.__version__
 
-def open_session(model: bytes) -> Any:
+
+def built_in_providers() -> list[str]:
+    """That a provider is listed does not mean that it loads."""
+    return list(onnxruntime.get_available_providers())
+
+
+def open_session(model: bytes, accelerators: Sequence[Any] = ()) -> Any:
+    """Each of `accelerators` is a provider's name, or its name and options."""
     options = onnxruntime.SessionOptions()
     # Our models are too small to gain from threads, whose pools spin on shared cores.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    # ONNX Runtime prints that it falls back; our caller says so in its own words.
+    with contextlib.redirect_stdout(io.StringIO()) if accelerators else contextlib.nullcontext():
+        session = onnxruntime.InferenceSession(model, options, [*accelerators, CPU])
+    session.disable_fallback()  # After an error it would go on, unchecked, on another provider.
+    return session

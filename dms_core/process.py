@@ -3,6 +3,8 @@
 import logging
 import os
 
+MAX_PIXELS = 8192 * 8192
+
 
 def prepare_libraries() -> None:
     """Call it before NumPy or OpenCV is imported."""
@@ -11,6 +13,9 @@ def prepare_libraries() -> None:
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     # We report each failure in one line of our own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ["OPENCV_IO_MAX_IMAGE_PIXELS"] = str(MAX_PIXELS)  # refused by its header alone
+    # A camera that hangs would otherwise be reopened only after 10 s.
+    os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 

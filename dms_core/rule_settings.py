@@ -141,6 +141,7 @@ class SignSettings(Document):
 
 class DegradedSettings(Document):
     after_s: float = number(5.0, 1, 10, "Time without sight of the eyes before the driver is told")
+    error_s: float = number(10.0, 5, 600, "Time without sight of the face before the stack is told")
 
 
 class AvailabilitySettings(Document):

@@ -1,7 +1,7 @@
 """Every setting, defined once, here or in `rule_settings`. A name's suffix gives its unit."""
 
 import re
-from typing import List, Literal, Optional
+from typing import Any, List, Literal, Optional
 
 from pydantic import Field, field_validator, model_validator
 
@@ -9,7 +9,23 @@ from dms_core import rule_settings as rules
 from dms_core.documents import Document, number
 
 Side = Literal["left", "right"]
+Provider = Literal["auto", "tensorrt", "cuda", "cpu"]
 _TOPIC = r"/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
+_MAX_TOPICS = 32
+
+
+def _checked_topics(topics: List[str]) -> List[str]:
+    named = {topic for topic in topics if re.fullmatch(_TOPIC, topic)}
+    if not 0 < len(topics) <= _MAX_TOPICS or len(named) < len(topics):
+        raise ValueError(f"expected the names of 1 to {_MAX_TOPICS} ROS topics, each once")
+    return topics
+
+
+def _topics_or_none(topics: Any) -> Optional[List[str]]:
+    """One topic needs no brackets."""
+    if topics is None:
+        return None
+    return _checked_topics([str(t) for t in (topics if isinstance(topics, list) else [topics])])
 
 
 class CameraSettings(Document):
@@ -20,6 +36,36 @@ class CameraSettings(Document):
     info_file: str = Field(default="", description="A ROS camera calibration file")
     fov_deg: float = number(60.0, 10, 170, "Field of view of the longer side, with no calibration")
     frame_id: str = Field(default="dms_camera_optical", description="The camera's optical frame")
+    mirrored: bool = Field(default=False, description="The picture is a mirror image")
+    rotate_deg: int = number(
+        0, -270, 270, "The clockwise quarter turns that set it upright, once it is not mirrored"
+    )
+    bit_depth: Optional[int] = number(
+        None, 8, 16, "The bits in use in a 16-bit image; unset to go by its brightest pixel so far"
+    )
+    pixel_format: str = Field(
+        default="", description="V4L2: such as MJPG, YUYV or GREY; empty for the device's own"
+    )
+    width: Optional[int] = number(None, 16, 8192, "V4L2: the picture's width in pixels")
+    height: Optional[int] = number(None, 16, 8192, "V4L2: its height")
+    fps: Optional[float] = number(None, 1, 1000, "V4L2: the frame rate")
+    exposure_ms: Optional[float] = number(
+        None, 0.1, 1000, "V4L2: a fixed exposure; unset to leave it as the device has it"
+    )
+
+    @field_validator("rotate_deg")
+    @classmethod
+    def _is_quarter_turns(cls, degrees: int) -> int:
+        if degrees % 90:
+            raise ValueError("expected 0, 90, 180 or 270; a small tilt needs no setting")
+        return degrees
+
+    @field_validator("pixel_format")
+    @classmethod
+    def _is_a_code(cls, code: str) -> str:
+        if not re.fullmatch(r"([A-Za-z0-9 ]{3,4})?", code):
+            raise ValueError("expected a code of four letters, as 'v4l2-ctl --list-formats' shows")
+        return code
 
 
 class ReplaySettings(Document):
@@ -45,6 +91,13 @@ class ModelSettings(Document):
         default="openai/whisper-base",
         description="The Whisper model for spoken labels: its name on Hugging Face, or a folder",
     )
+
+
+class InferenceSettings(Document):
+    provider: Provider = Field(
+        default="auto", description="What runs the networks; auto takes the first that works"
+    )
+    fp16: bool = Field(default=True, description="Let TensorRT use half precision")
 
 
 class GazeSettings(Document):
@@ -104,10 +157,7 @@ class ZoneSettings(Document):
     @field_validator("gaze_topics")
     @classmethod
     def _are_topics(cls, topics: List[str]) -> List[str]:
-        named = {topic for topic in topics if re.fullmatch(_TOPIC, topic)}
-        if not topics or len(named) < len(topics):
-            raise ValueError("expected the names of ROS topics, each once")
-        return topics
+        return _checked_topics(topics)
 
 
 class ProfileSettings(Document):
@@ -126,22 +176,83 @@ class ProfileSettings(Document):
 
 
 class VehicleSettings(Document):
+    topics: Optional[List[str]] = Field(
+        default=None,
+        description="Where the car reports; unset for Autoware's topics, and in a bag by type",
+    )
     timeout_s: float = number(2.0, 0.1, 3600, "How long a reported value stays fresh")
     assumed_speed_kmh: float = number(60.0, 20, 200, "The speed assumed when none is fresh")
     steering_ratio: float = number(15.0, 1, 50, "The steering wheel's angle over the tyres'")
     wheelbase_m: float = number(2.7, 1, 15, "With it, gives the yaw rate where none is reported")
+    base_frame: str = Field(default="base_link", description="The car's frame in /tf_static")
+    eyes_m: Optional[List[float]] = Field(
+        default=None,
+        description="The driver's eyes in that frame, as [x, y, z]; unset for a saloon's",
+    )
+
+    _are_topics = field_validator("topics", mode="before")(_topics_or_none)
+
+    @field_validator("eyes_m")
+    @classmethod
+    def _is_a_point(cls, point: Optional[List[float]]) -> Optional[List[float]]:
+        if point is None or (len(point) == 3 and max(map(abs, point)) <= 30):
+            return point
+        raise ValueError("expected [x, y, z] in metres")
+
+
+class SignSourceSettings(Document):
+    topics: Optional[List[str]] = Field(
+        default=None, description="Where signs and a map's limits come from; in a bag, by type"
+    )
+    classes_file: str = Field(
+        default="", description="What the detector's classes mean; empty for GTSRB and Lanelet2"
+    )
+    min_score: float = number(0.5, 0, 1, "A less certain detection is ignored")
+    size_m: float = number(0.7, 0.2, 3, "A sign's usual size, which gives a 2D box its distance")
+    camera_info: str = Field(
+        default="",
+        description="The road camera's CameraInfo topic or YAML file; empty to find it by frame",
+    )
+    pose: Optional[List[float]] = Field(
+        default=None,
+        description="The detector's sensor from the driver's eyes: [x, y, z, yaw, pitch, roll]",
+    )
+    map_file: str = Field(
+        default="", description="A Lanelet2 map, whose speed limits apply along the odometry"
+    )
+
+    _are_topics = field_validator("topics", mode="before")(_topics_or_none)
+
+    @field_validator("pose")
+    @classmethod
+    def _is_a_pose(cls, pose: Optional[List[float]]) -> Optional[List[float]]:
+        if pose is None or (len(pose) == 6 and max(map(abs, pose[:3])) <= 30):
+            return pose
+        raise ValueError("expected [x, y, z, yaw, pitch, roll] in metres and degrees")
+
+
+class OutputSettings(Document):
+    record: str = Field(
+        default="", description="The folder in which the recorder node keeps a bag for each run"
+    )
+    player: str = Field(
+        default="aplay -q", description="The chime node's player, which reads a WAV file on stdin"
+    )
 
 
 class Settings(Document):
     camera: CameraSettings = Field(default_factory=CameraSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
     models: ModelSettings = Field(default_factory=ModelSettings)
+    inference: InferenceSettings = Field(default_factory=InferenceSettings)
     gaze: GazeSettings = Field(default_factory=GazeSettings)
     driver: DriverSettings = Field(default_factory=DriverSettings)
     mounting: MountingSettings = Field(default_factory=MountingSettings)
     zone: ZoneSettings = Field(default_factory=ZoneSettings)
     profile: ProfileSettings = Field(default_factory=ProfileSettings)
     vehicle: VehicleSettings = Field(default_factory=VehicleSettings)
+    sign_source: SignSourceSettings = Field(default_factory=SignSourceSettings)
+    output: OutputSettings = Field(default_factory=OutputSettings)
     warnings: rules.WarningSettings = Field(default_factory=rules.WarningSettings)
     distraction: rules.DistractionSettings = Field(default_factory=rules.DistractionSettings)
     road_center: rules.RoadCenterSettings = Field(default_factory=rules.RoadCenterSettings)

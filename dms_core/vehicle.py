@@ -52,6 +52,7 @@ class SignType(IntEnum):
     END_OF_LIMIT = 2
     STOP = 3
     YIELD = 4
+    MAP_LIMIT = 5  # No sign, but the limit that a map gives for where the car is now.
 
 
 @dataclass(frozen=True)

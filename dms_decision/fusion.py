@@ -14,6 +14,8 @@ from dms_decision.camera_view import View
 FRESH_NS = to_ns(0.11)  # A camera's last view stands in for this long.
 _OBLIQUE_DEG = 50.0  # A face turned this far from a camera is read half as well.
 _DISAGREEMENT_SIGMAS = 2.5
+# What a frozen camera lately showed must be taken back, unless another sees the driver.
+_TELLING = {Sighting.DRIVER: -2, Sighting.FROZEN: -1}
 
 
 def _weight(sigma: float, view: View) -> float:
@@ -64,7 +66,7 @@ def fuse(views: Sequence[View]) -> View:
     with_eyes = [view for view in fitted if view.openness]
     # From above, lowered lids look shut. A camera that follows the gaze knows better.
     looking = [view for view in with_eyes if view.gaze]
-    clearest = min(views, key=lambda view: (view.sighting is not Sighting.DRIVER, view.oblique_deg))
+    clearest = min(views, key=lambda view: (_TELLING.get(view.sighting, 0), view.oblique_deg))
     return replace(
         clearest,
         stamp_ns=max(view.stamp_ns for view in views),

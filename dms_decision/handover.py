@@ -34,6 +34,8 @@ class Handover(Rule):
         self._was_automated = automated
         self._elapsed_ns = 0
         self._alarming = True
+        # From a failure until the driver takes over or the car is parked, long after the alarm.
+        self.unanswered = False
         self.status = HandoverStatus(HandoverStage.ASKING, 0.0, self._budget_s)
         self.change_clock()
 
@@ -48,7 +50,7 @@ class Handover(Rule):
             self.status, self._alarming = replace(self.status, stage=stage), False
 
     def step(self, now: Situation) -> Sequence[Finding]:
-        if not self._alarming:
+        if not (self._alarming or self.unanswered):
             return ()
         if self._onset_ns is None:
             self._onset_ns = self._latest_ns = now.stamp_ns
@@ -59,14 +61,14 @@ class Handover(Rule):
             self._advance(watching, in_control)
 
         # A late answer stops the alarm, but the manoeuvre has been called for and stays so.
-        if (watching and in_control) or (
-            self.status.stage is HandoverStage.FAILED
-            and (
-                now.car.reported.gear is Gear.PARK
-                or self._elapsed_ns > to_ns(self._budget_s + _ALARM_AFTER_FAILURE_S)
-            )
-        ):
+        failed = self.status.stage is HandoverStage.FAILED
+        self.unanswered |= failed
+        is_parked = now.car.reported.gear is Gear.PARK
+        if (watching and in_control) or (is_parked and not self.status.stage.is_running):
+            self._alarming = self.unanswered = False
+        if self._elapsed_ns > to_ns(self._budget_s + _ALARM_AFTER_FAILURE_S):
             self._alarming = False
+        if not self._alarming:
             return ()
         most, stage, detail = _WARNINGS[self.status.stage]
         return (Finding(EventType.HANDOVER, self._onset_ns, detail, most=most, stage=stage),)

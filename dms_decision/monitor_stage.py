@@ -14,6 +14,7 @@ from dms_core.judgements import (
     Eyes,
     HandoverStage,
     Readiness,
+    Reason,
     ZoneKind,
 )
 from dms_core.measurements import without_unsound
@@ -107,13 +108,18 @@ class MonitorStage:
 
     def request_handover(self, budget_s: float | None = None) -> Handover:
         """It starts with the next frame or tick, and takes the place of any earlier one."""
-        if self._handover:
-            self._handover.end(HandoverStage.CANCELLED)
+        earlier = self._handover
         self._handover = Handover(self._settings.handover, budget_s, self._car.automated)
+        if earlier:
+            earlier.end(HandoverStage.CANCELLED)
+            self._handover.unanswered = earlier.unanswered
         return self._handover
 
-    def step(self, attention: Attention) -> Decision | None:
-        """None for a frame that repeats or slightly precedes the last."""
+    def step(self, attention: Attention, late: bool = False) -> Decision | None:
+        """None for a frame that repeats or slightly precedes the last.
+
+        A `late` one still counts for the rules, but says nothing of the driver now.
+        """
         previous_ns, stamp_ns = self._order.latest_ns, attention.stamp_ns
         order = self._order.place(stamp_ns)
         if order is Order.REPEAT:
@@ -127,9 +133,11 @@ class MonitorStage:
         look = self._looks.read(attention, self._car, frame_ns)
         signs = self._signs.take_until(stamp_ns)
         now = self._situation(stamp_ns, frame_ns, attention, look, signs)
-        events += self._judge(now, run_rules=True)
+        events += self._judge(now, run_rules=True, late=late)
         found = {finding.type for finding in self._findings}
         readiness = self._readiness.step(now, attention, found, self._arbiter.alarms)
+        if late:
+            readiness = lapsed(self._arbiter.alarms, Reason.LATE)
         self.fresh_until_ns = stamp_ns + min(_SILENCE_NS, to_ns(readiness.valid_for_s))
         return self._decision(attention, readiness, events)
 
@@ -167,10 +175,11 @@ class MonitorStage:
         context = (self._car, signs, self._policy, self._arbiter.alarms)
         return Situation(stamp_ns, frame_ns, attention, look, *context)
 
-    def _judge(self, now: Situation, run_rules: bool) -> tuple[Event, ...]:
+    def _judge(self, now: Situation, run_rules: bool, late: bool = False) -> tuple[Event, ...]:
         if run_rules:
             self._findings = [finding for rule in self._rules for finding in rule.step(now)]
-        request = self._handover.step(now) if self._handover else ()
+        present = replace(now, attention=None) if late else now
+        request = self._handover.step(present) if self._handover else ()
         return self._arbiter.step(now.stamp_ns, (*self._findings, *request), now.car, now.policy)
 
     def _decision(
@@ -183,6 +192,7 @@ class MonitorStage:
             speed_assumed=self._car.assumed,
             impossible_speeds=self._vehicle.impossible_speeds,
             policy=self._policy.name,
+            handover_unanswered=bool(self._handover and self._handover.unanswered),
             off_road_s=self._readiness.off_road.seconds,
             eyes_closed_s=self._readiness.closure.seconds,
             blinks=self._drowsy.blinks.count,

@@ -24,6 +24,8 @@ from dms_decision.tally import Tally
 
 VALID_FOR_S = 0.5
 _STALE_NS = to_ns(VALID_FOR_S)  # Longer than any blink.
+# A blackout is no blink, so it need not be waited out. This leaves time for the news to arrive.
+_BLACKOUTS, _BLACKOUT_NS = (Sighting.TOO_DARK, Sighting.BLOCKED), to_ns(0.3)
 _CONFIRMATION_NS = to_ns(0.2)  # After a time without evidence, one good frame is not enough.
 _RECENT_S = 10.0
 _POSTURE_S = 1.0
@@ -38,10 +40,10 @@ def is_alarmed(alarms: AbstractSet[EventType]) -> bool:
     return len(alarms) > (EventType.HANDOVER in alarms)
 
 
-def lapsed(alarms: AbstractSet[EventType]) -> Readiness:
-    state, reasons = ReadinessState.UNKNOWN, [Reason.NO_INPUT]
+def lapsed(alarms: AbstractSet[EventType], why: Reason = Reason.NO_INPUT) -> Readiness:
+    state, reasons = ReadinessState.UNKNOWN, [why]
     if is_alarmed(alarms):
-        state, reasons = ReadinessState.NOT_READY, [Reason.ALARM, Reason.NO_INPUT]
+        state, reasons = ReadinessState.NOT_READY, [Reason.ALARM, why]
     return Readiness(state, tuple(reasons), 0.0, None, math.inf, False, VALID_FOR_S)
 
 
@@ -141,8 +143,11 @@ class ReadinessJudge:
     def _evidence_missing(self, now: Situation, attention: Attention) -> tuple[Reason, ...]:
         if attention.sighting is Sighting.AMBIGUOUS:
             return (Reason.AMBIGUOUS_DRIVER,)
+        if attention.sighting is Sighting.FROZEN:
+            return (Reason.FROZEN,)
         uncalibrated = () if attention.calibrated else (Reason.NOT_CALIBRATED,)
-        if _is_stale(self._open_ns, now):
+        patience_ns = _BLACKOUT_NS if attention.sighting in _BLACKOUTS else _STALE_NS
+        if _is_stale(self._open_ns, now, patience_ns):
             if attention.sighting is not Sighting.DRIVER:
                 return (Reason.NO_DRIVER, *uncalibrated)
             if now.look.closed is None:
@@ -181,5 +186,5 @@ class ReadinessJudge:
         return Readiness(state, reasons, score, expected_s, bound_s, available, valid_for_s)
 
 
-def _is_stale(stamp_ns: int | None, now: Situation) -> bool:
-    return stamp_ns is None or now.stamp_ns - stamp_ns >= _STALE_NS
+def _is_stale(stamp_ns: int | None, now: Situation, after_ns: int = _STALE_NS) -> bool:
+    return stamp_ns is None or now.stamp_ns - stamp_ns >= after_ns

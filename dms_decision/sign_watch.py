@@ -72,6 +72,8 @@ class SignWatch:
         return judged
 
     def _note(self, sign: RoadSign, stamp_ns: int) -> None:
+        if sign.type is SignType.MAP_LIMIT:  # There is nothing to look at.
+            return
         if not all(abs(part) < 1e4 for part in sign.position):  # NaN fails this too.
             return
         track = self._tracks.get(sign.id)

@@ -45,6 +45,7 @@ class ZoneStage:
         self._vehicle = VehicleHistory(settings.vehicle)
         self._orders: dict[int, StampOrder] = defaultdict(StampOrder)
         self._queue = CameraQueue()
+        self._mounting = settings.mounting
         self.use(profile)
 
     def use(self, profile: Profile | None) -> None:
@@ -70,6 +71,14 @@ class ZoneStage:
             "glances": {name: list(each) for name, each in finder.patterns.examples.items()},
         }
         return self._profile.model_copy(update=learned)
+
+    def mount(self, mounting: MountingSettings) -> None:
+        """Where the car says that the first camera is. A mounting in the settings outranks it."""
+        if self._settings.mounting.yaw_deg is None and mounting != self._mounting:
+            self._mounting = mounting
+            _log.info("By the car's transforms, the camera is at %s", mounting)
+            self._cameras.pop(0, None)
+            self._views.pop(0, None)
 
     def add_vehicle(self, state: VehicleState) -> None:
         self._vehicle.add(state)
@@ -167,7 +176,7 @@ class ZoneStage:
 
     def _add_camera(self, index: int) -> CameraView:
         known = dict(enumerate(self._profile.cameras if self._is_their_own else ())).get(index)
-        mounting = MountingSettings() if index else self._settings.mounting
+        mounting = MountingSettings() if index else self._mounting
         self._cameras[index] = CameraView(self._settings, mounting, known)
         return self._cameras[index]
 

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from typing import Sequence
+
 import cv2
 import numpy as np
 
 from dms_core.geometry import Array
-from dms_core.judgements import Decision, Level, ReadinessState, label
+from dms_core.judgements import (
+    Attention,
+    Decision,
+    DriverWarning,
+    Level,
+    ReadinessState,
+    Reason,
+    label,
+)
 from dms_core.measurements import Face, Gaze
 from dms_core.vehicle import KMH
 
@@ -27,11 +38,33 @@ _EYE_CORNERS = np.array([[33, 133], [263, 362]])  # among the mesh's points
 _LAYOUT_WIDTH = 640  # Sizes below are for a picture this wide.
 
 
-def annotate(image: Array, face: Face, gaze: Gaze, decision: Decision) -> Array:
+@dataclass(frozen=True)
+class Caption:
+    """What the monitor decided, as far as it is shown."""
+
+    state: ReadinessState
+    reasons: Sequence[Reason]
+    attention: Attention
+    speed_mps: float
+    speed_assumed: bool
+    warning: DriverWarning
+
+    @classmethod
+    def of(cls, decision: Decision) -> Caption:
+        driver, readiness = decision.driver, decision.readiness
+        speed = (driver.speed_mps, driver.speed_assumed)
+        return cls(readiness.state, readiness.reasons, driver.attention, *speed, decision.warning)
+
+
+def with_face(image: Array, face: Face, gaze: Gaze) -> Array:
     canvas = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
-    scale = canvas.shape[1] / _LAYOUT_WIDTH
-    _draw_face(canvas, face, gaze, scale)
-    _draw_state(canvas, decision, scale)
+    _draw_face(canvas, face, gaze, canvas.shape[1] / _LAYOUT_WIDTH)
+    return canvas
+
+
+def annotate(image: Array, face: Face, gaze: Gaze, caption: Caption) -> Array:
+    canvas = with_face(image, face, gaze)
+    _draw_state(canvas, caption, canvas.shape[1] / _LAYOUT_WIDTH)
     return canvas
 
 
@@ -54,20 +87,19 @@ def _draw_face(canvas: Array, face: Face, gaze: Gaze, scale: float) -> None:
         cv2.arrowedLine(canvas, *ends, _GAZE, max(1, round(2 * scale)), cv2.LINE_AA, tipLength=0.12)
 
 
-def _draw_state(canvas: Array, decision: Decision, scale: float) -> None:
+def _draw_state(canvas: Array, caption: Caption, scale: float) -> None:
     def write(text: str, x: float, y: float, size: float, colour: tuple[int, ...]) -> None:
         origin, weight = _pixel(np.array([x, y]) * scale), max(1, round(2 * size * scale))
         font = cv2.FONT_HERSHEY_SIMPLEX
         cv2.putText(canvas, text, origin, font, size * scale, colour, weight, cv2.LINE_AA)
 
-    driver, readiness, warning = decision.driver, decision.readiness, decision.warning
-    attention, bar = driver.attention, round(54 * scale)
+    attention, warning, bar = caption.attention, caption.warning, round(54 * scale)
     canvas[:bar] //= 3
-    write(label(readiness.state).upper(), 10, 25, 0.75, READINESS_COLOURS[readiness.state])
-    write(", ".join(map(label, readiness.reasons)), 10, 45, 0.45, _WHITE)
+    write(label(caption.state).upper(), 10, 25, 0.75, READINESS_COLOURS[caption.state])
+    write(", ".join(map(label, caption.reasons)), 10, 45, 0.45, _WHITE)
     write(f"zone: {attention.zone}", 320, 22, 0.55, _WHITE)
     eyes = f"{attention.eye_openness.value:.0%} open" if attention.eye_openness else "unseen"
-    speed = f"{driver.speed_mps / KMH:.0f} km/h{' (assumed)' if driver.speed_assumed else ''}"
+    speed = f"{caption.speed_mps / KMH:.0f} km/h{' (assumed)' if caption.speed_assumed else ''}"
     write(f"eyes {eyes}   {speed}", 320, 45, 0.45, _WHITE)
     if warning.level:
         canvas[-bar:] = _LEVEL_COLOURS[warning.level]

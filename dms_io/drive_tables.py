@@ -22,7 +22,7 @@ from dms_core.vehicle import (
     TurnSignal,
     VehicleState,
 )
-from dms_io.recording import Recording, Sample
+from dms_io.recording import Recording, Sample, Sources
 from dms_io.tables import Row, Table, plain_name
 
 _SPEED_UNITS = {"speed_kmh": KMH, "speed_mps": 1.0, "speed_mph": MPH}
@@ -80,6 +80,8 @@ def _sign(row: Row) -> RoadSign:
         raise row.error("a sign needs its id and its type")
     if kind is SignType.SPEED_LIMIT and (limit_mps is None or limit_mps <= 0):
         raise row.error("a speed_limit sign needs its speed_limit_kmh or speed_limit_mph")
+    if kind is SignType.MAP_LIMIT:
+        return RoadSign(name, kind, (0.0, 0.0, 0.0), limit_mps)
     position = (row.required("x_m"), row.required("y_m"), row.required("z_m"))
     return RoadSign(name, kind, position, limit_mps)
 
@@ -157,4 +159,9 @@ def open_gaze_table(path: Path, zone_names: Collection[str]) -> Recording:
         table.require(*_ANGLES)
     elif "zone" not in table.columns:
         raise InputError(f"{path}: a gaze table needs the column zone, or {' and '.join(_ANGLES)}")
-    return Recording(_gaze_samples(table, zone_names), table.count_lines(), has_images=False)
+    return Recording(
+        _gaze_samples(table, zone_names),
+        table.count_lines(),
+        has_images=False,
+        sources=Sources(vehicle=path.name if _speed_column(table) else ""),
+    )

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from dms_core.geometry import from_quaternion
+from dms_core.geometry import Array, from_quaternion
 from dms_core.judgements import (
     Attention,
     Calibration,
+    DriverWarning,
     Event,
     EventType,
     Eyes,
@@ -34,7 +35,19 @@ def time_ns(time: Any) -> int:
 
 
 def stamp_ns(message: Any) -> int:
-    return time_ns(message.header.stamp)
+    """Zero for a message that has none. Autoware's and Foxglove's have no header."""
+    header = getattr(message, "header", message)
+    time = getattr(header, "stamp", None) or getattr(header, "timestamp", None)
+    return time_ns(time) if time else 0
+
+
+def frame_id(message: Any) -> str:
+    return str(getattr(message, "header", message).frame_id).lstrip("/")  # ROS 1 had a slash.
+
+
+def type_name(message: Any) -> str:
+    """Such as "Odometry"."""
+    return type(message).__name__.rpartition("__")[2]
 
 
 class Entrance:
@@ -57,7 +70,7 @@ def _known(kind: type[ConstantT], value: int) -> ConstantT:
     return kind(value if value < len(kind) else 0)
 
 
-def _xyz(point: Any) -> tuple[float, float, float]:
+def xyz(point: Any) -> tuple[float, float, float]:
     return point.x, point.y, point.z
 
 
@@ -68,14 +81,17 @@ def _estimate(message: Any) -> Estimate | None:
 def _direction(message: Any) -> Direction | None:
     if not message.valid:
         return None
-    return Direction(np.array(_xyz(message.vector)), math.degrees(message.sigma))
+    return Direction(np.array(xyz(message.vector)), math.degrees(message.sigma))
+
+
+def axes_of(quaternion: Any) -> Array:
+    return from_quaternion(*xyz(quaternion), quaternion.w)
 
 
 def _head(message: Any) -> HeadPose | None:
     if not message.valid:
         return None
-    turn = message.pose.orientation
-    axes, position = from_quaternion(*_xyz(turn), turn.w), np.array(_xyz(message.pose.position))
+    axes, position = axes_of(message.pose.orientation), np.array(xyz(message.pose.position))
     return HeadPose(axes, position, math.degrees(message.orientation_sigma), message.position_sigma)
 
 
@@ -83,7 +99,8 @@ def camera_info(message: Any) -> CameraModel | None:
     """None for the zeros that an uncalibrated driver publishes."""
     try:
         size = (message.width, message.height)
-        return camera_model(*size, message.k, message.distortion_model, message.d)
+        matrix, terms = (message.k, message.d) if hasattr(message, "k") else (message.K, message.D)
+        return camera_model(*size, matrix, message.distortion_model, terms)
     except ValueError:
         return None
 
@@ -104,7 +121,7 @@ def vehicle_state(message: Any, at_ns: int) -> VehicleState:
 def road_signs(message: Any, at_ns: int) -> RoadSigns:
     def sign(seen: Any) -> RoadSign:
         limit_mps = seen.speed_limit if seen.speed_limit > 0 else None
-        return RoadSign(seen.id, _known(SignType, seen.type), _xyz(seen.position), limit_mps)
+        return RoadSign(seen.id, _known(SignType, seen.type), xyz(seen.position), limit_mps)
 
     return RoadSigns(at_ns, tuple(map(sign, message.signs)))
 
@@ -152,6 +169,11 @@ def zone(message: Any) -> Attention:
         tuple(zip(message.zones, map(float, message.probabilities))),
         GlanceVerdict(*glance) if message.glance else None,
     )
+
+
+def warning(message: Any) -> DriverWarning:
+    kind, level = EventType(message.type.value), Level(message.level.value)
+    return DriverWarning(kind, level, message.detail, message.stage)
 
 
 def event(message: Any) -> Event:

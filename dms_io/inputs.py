@@ -13,22 +13,19 @@ from dms_core.measurements import CabinGaze, Frame
 from dms_core.settings import ReplaySettings, Settings
 from dms_core.stamps import Order, StampOrder, to_seconds
 from dms_core.vehicle import KMH, RoadSigns, VehicleState
+from dms_io.bags.names import is_bag
 from dms_io.drive_tables import open_gaze_table, read_signs_table, read_vehicle_table
 from dms_io.optics import Optics
 from dms_io.pictures import open_folder
+from dms_io.pixels import Depth
 from dms_io.recording import Recording, Sample, stamp_order
+from dms_io.strobe import Strobe
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-_BAG_SUFFIXES = (".db3", ".mcap")
 
 
 def is_table(path: Path) -> bool:
     return path.suffix.lower() in _TABLE_SUFFIXES
-
-
-def is_bag(path: Path) -> bool:
-    files = list(path.iterdir()) if path.is_dir() else [path]
-    return any(file.suffix in _BAG_SUFFIXES or file.name == "metadata.yaml" for file in files)
 
 
 def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ()) -> Recording:
@@ -41,7 +38,10 @@ def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ())
         if not recording.has_images:
             raise InputError(f"{path}: a gaze table cannot be joined with other cameras")
         samples = _with_other_cameras(path, samples, replay.other_cameras, settings)
-    return replace(recording, samples=samples)
+    own = recording.sources
+    vehicle, signs = Path(replay.vehicle_csv).name or own.vehicle, Path(replay.signs_csv).name
+    sources = replace(own, vehicle=vehicle, signs=signs or own.signs)
+    return replace(recording, samples=samples, sources=sources)
 
 
 def _with_other_cameras(
@@ -57,7 +57,7 @@ def _with_other_cameras(
     def frames(source: int, name: str, start_ns: int) -> Iterator[Frame]:
         own = Path(name).expanduser()
         is_topic = is_bag(path) and name.startswith("/") and not own.exists()
-        recording = _open(path, name, settings) if is_topic else _open(own, "", settings)
+        recording = _open(*((path, name) if is_topic else (own, "")), settings, alone=True)
         if not recording.has_images:
             raise InputError(f"{name}: another camera must be a recording of pictures")
         shift_ns = 0 if is_topic or (is_bag(path) and is_bag(own)) else None
@@ -71,7 +71,11 @@ def _with_other_cameras(
 
 
 def _open(
-    path: Path, image_topic: str, settings: Settings, zone_names: Collection[str] = ()
+    path: Path,
+    image_topic: str,
+    settings: Settings,
+    zone_names: Collection[str] = (),
+    alone: bool = False,
 ) -> Recording:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -80,11 +84,13 @@ def _open(
     optics = Optics(settings.camera)
     # rosbags and PyAV are slow to import, so each is loaded only for its own kind of input.
     if is_bag(path):
-        from dms_io.bag_reader import open_bag
+        from dms_io.bags.reader import open_bag
 
-        recording = open_bag(path, image_topic, optics)
+        recording = open_bag(path, image_topic, settings, alone)
     elif path.is_dir():
-        recording = open_folder(path, settings.replay.folder_fps, optics)
+        recording = open_folder(
+            path, settings.replay.folder_fps, optics, Depth(settings.camera.bit_depth)
+        )
     elif is_table(path):
         recording = open_gaze_table(path, zone_names)
     else:
@@ -106,8 +112,8 @@ def _read_tables(replay: ReplaySettings) -> list[Sample]:
 
 
 def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
-    """Drops frames that repeat a stamp or slightly precede one."""
-    order, first_ns = StampOrder(), None
+    """Drops frames that repeat a stamp or slightly precede one, and a strobe's dark ones."""
+    order, first_ns, strobe = StampOrder(), None, Strobe()
     for sample in samples:
         if isinstance(sample, Frame):
             first_ns = sample.stamp_ns if first_ns is None else first_ns
@@ -116,7 +122,7 @@ def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
             if place is Order.REWIND:
                 reached_s = to_seconds(reached_ns - first_ns)
                 raise InputError(f"{path}: the stamps jump back in time after {reached_s:.1f} s")
-            if place is Order.REPEAT:
+            if place is Order.REPEAT or strobe.is_unlit(sample.stamp_ns, sample.image):
                 continue
         yield sample
 

@@ -1,4 +1,4 @@
-"""Gives each picture its camera model: from a calibration, or else from the field of view."""
+"""Makes a picture a frame: upright, with a calibration or else the field of view as its model."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.measurements import CameraModel, Frame
 from dms_core.settings import CameraSettings
+from dms_io.pixels import check_size
+from dms_io.upright import upright
 
-MAX_PIXELS = 8192 * 8192
 _DISTORTION_TERMS = {"plumb_bob": (4, 5), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
 
 _log = logging.getLogger("dms")
@@ -60,12 +61,11 @@ class Optics:
         file = settings.info_file
         self._from_file = read_camera_info(Path(file).expanduser()) if file else None
         self.reported: CameraModel | None = None
-        self._warned = False
+        self.is_calibrated = self._warned = False
 
     def frame(self, stamp_ns: int, image: Array) -> Frame:
         height, width = image.shape[:2]
-        if width * height > MAX_PIXELS:
-            raise InputError(f"a {width}x{height} picture is past the limit of 8192x8192")
+        check_size(width, height)
         calibration = self._from_file or self.reported
         camera = calibration and calibration.resized(width, height)
         if calibration and not camera:
@@ -75,5 +75,6 @@ class Optics:
             if not self._warned:
                 _log.warning("CameraInfo %s; using camera.fov_deg instead", sizes)
             self._warned = True
-        fov_deg = self._settings.fov_deg
-        return Frame(stamp_ns, image, camera or CameraModel.from_fov(width, height, fov_deg))
+        self.is_calibrated = bool(camera)
+        camera = camera or CameraModel.from_fov(width, height, self._settings.fov_deg)
+        return upright(Frame(stamp_ns, image, camera), self._settings)

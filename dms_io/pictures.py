@@ -12,15 +12,16 @@ from dms_core.geometry import Array
 from dms_core.measurements import Frame
 from dms_core.stamps import NS_PER_S, to_ns
 from dms_io.optics import Optics
-from dms_io.pixels import decode_picture
+from dms_io.pixels import Depth, decode_picture
 from dms_io.recording import Recording
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_MAX_BYTES = 600_000_000  # The largest picture fits, uncompressed.
 # Unix time: ten digits of seconds, then a fraction with or without its point.
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:\.(\d+)|(\d{3}|\d{6}|\d{9}))")
 
 
-def _counting_order(path: Path) -> list[str]:
+def counting_order(path: Path) -> list[str]:
     """Puts 2.png before 10.png."""
     return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
@@ -29,19 +30,21 @@ def list_pictures(folder: Path) -> list[Path]:
     files = [f for f in folder.iterdir() if f.suffix.lower() in _SUFFIXES and f.name[0] != "."]
     if not files:
         raise InputError(f"{folder}: the folder holds no pictures")
-    return sorted(files, key=_counting_order)
+    return sorted(files, key=counting_order)
 
 
-def read_picture(path: Path) -> Array:
+def read_picture(path: Path, depth: Depth | None = None) -> Array:
     try:
-        return decode_picture(path.read_bytes())
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError("larger than the limit of 600 MB")
+        return decode_picture(path.read_bytes(), depth)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def open_folder(folder: Path, fps: float, optics: Optics) -> Recording:
+def open_folder(folder: Path, fps: float, optics: Optics, depth: Depth) -> Recording:
     files = list_pictures(folder)
     times = [match for file in files if (match := _UNIX_TIME.fullmatch(file.stem))]
     if len(times) == len(files):
@@ -51,6 +54,6 @@ def open_folder(folder: Path, fps: float, optics: Optics) -> Recording:
 
     def frames() -> Iterator[Frame]:
         for stamp_ns, file in sorted(zip(stamps, files)):
-            yield optics.frame(stamp_ns, read_picture(file))
+            yield optics.frame(stamp_ns, read_picture(file, depth))
 
     return Recording(frames(), len(files))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Iterator, Union
 
+from dms_core.geometry import Array
 from dms_core.measurements import CabinGaze, Frame
 from dms_core.vehicle import RoadSigns, VehicleState
 
@@ -17,7 +18,19 @@ def stamp_order(sample: Sample) -> tuple[int, bool]:
 
 
 @dataclass(frozen=True)
+class Sources:
+    """Where each kind of sample came from; empty if from nowhere."""
+
+    images: str = ""  # A bag's topic.
+    vehicle: str = ""
+    signs: str = ""
+    sign_problem: str = ""
+
+
+@dataclass(frozen=True)
 class Recording:
     samples: Iterator[Sample]  # In `stamp_order`. Raises InputError where the input is damaged.
     frame_count: int | None  # An estimate, for progress.
     has_images: bool = True
+    sources: Sources = field(default_factory=Sources)
+    cabin_from_optical: Array | None = None  # The first camera, if a bag's transforms place it.

@@ -16,6 +16,7 @@ from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
 from dms_core.vehicle import FLAGS, KMH, VehicleState
 from dms_io.drive_tables import EYE_COLUMNS, VEHICLE_COLUMNS
+from dms_io.recording import Sources
 
 FORMAT_VERSION = 1
 RESULT_FILES = ("frames.csv", "events.csv", "summary.json")
@@ -144,7 +145,7 @@ class Results:
             for e in self._events.values()
         ]
 
-    def close(self, source: Path, problem: str | None) -> dict[str, Any]:
+    def close(self, source: Path, sources: Sources, problem: str | None) -> dict[str, Any]:
         """Writes the other two files, and returns the summary."""
         self._file.close()
         write_csv(self._folder / "events.csv", _EVENT_COLUMNS, self.event_rows())
@@ -153,6 +154,10 @@ class Results:
             "format_version": FORMAT_VERSION,
             "input": source.name,
             "problem": problem,
+            "image_topic": sources.images or None,
+            "vehicle_source": sources.vehicle or None,
+            "sign_source": sources.signs or None,
+            "sign_problem": sources.sign_problem or (None if sources.signs else "no sign source"),
             "duration_s": round(to_seconds(self.last_ns - self._first_ns + self._frame_ns), 3),
             "frames": self.frames,
             "frames_with_face": self.faces,

@@ -16,6 +16,7 @@ from dms_core.stamps import to_ns
 
 _MAX_LINES_ABOVE_HEADER = 50
 _MAX_LINE_LENGTH = 100_000
+_MAX_BYTES = 10**9
 _MAX_SECONDS = 4e9  # Unix time fits.
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 FLAGS = {
@@ -111,6 +112,8 @@ class Table:
 
     def _lines(self) -> Iterator[str]:
         try:
+            if self.path.stat().st_size > _MAX_BYTES:
+                raise InputError(f"{self.path}: larger than the limit of 1 GB; split it")
             with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
                 while line := file.readline(_MAX_LINE_LENGTH):
                     if len(line) == _MAX_LINE_LENGTH:

@@ -11,7 +11,15 @@ from typing import Any, Callable
 import numpy as np
 
 from dms_core.geometry import to_quaternion
-from dms_core.judgements import Attention, Decision, Drowsiness, Event, GlanceKind, GlanceVerdict
+from dms_core.judgements import (
+    Attention,
+    Decision,
+    DriverWarning,
+    Drowsiness,
+    Event,
+    GlanceKind,
+    GlanceVerdict,
+)
 from dms_core.measurements import Direction, Estimate, Face, Frame, Gaze, HeadPose
 from dms_core.stamps import NS_PER_S, to_ns
 from dms_core.vehicle import FLAGS, RoadSigns, VehicleState
@@ -105,6 +113,18 @@ class Encoder:
             binning_x=0,
             binning_y=0,
             roi=self._make("sensor_msgs/RegionOfInterest", do_rectify=False, **whole),
+        )
+
+    def mounting(self, cabin_from_optical: Any) -> Any:
+        turn = self.pose(cabin_from_optical[:3, 3], cabin_from_optical[:3, :3])
+        shift = self.xyz(cabin_from_optical[:3, 3], "Vector3")
+        return self._make(
+            "geometry_msgs/TransformStamped",
+            header=self.header(0),
+            child_frame_id=self._camera_frame,
+            transform=self._make(
+                "geometry_msgs/Transform", translation=shift, rotation=turn.orientation
+            ),
         )
 
     def vehicle_state(self, state: VehicleState) -> Any:
@@ -260,3 +280,20 @@ class Encoder:
             end=self.time(event.end_ns or 0),
             detail=event.detail,
         )
+
+
+class Outputs:
+    """The monitor's messages for each decision in turn, with their topics."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._warning: DriverWarning | None = None
+
+    def messages(self, decision: Decision) -> list[tuple[str, Any]]:
+        encoder = self._encoder
+        messages = [("readiness", encoder.readiness(decision))]
+        if decision.warning != self._warning:
+            self._warning = decision.warning
+            messages.append(("warning", encoder.warning(decision)))
+        messages += [("events", encoder.event(each, decision.stamp_ns)) for each in decision.events]
+        return [*messages, ("driver_state", encoder.driver_state(decision))]

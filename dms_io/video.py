@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any, Iterator
 
 import av
-import cv2
 
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.measurements import Frame
 from dms_core.stamps import NS_PER_S, to_seconds
 from dms_io.optics import Optics
+from dms_io.pixels import check_size
 from dms_io.recording import Recording
+from dms_io.upright import turned
 
-# By quarter turns anticlockwise.
-_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # Cameras write tags that are not UTF-8. PyAV before 19 has to be told to pass over them.
 LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 _CUT_SHORT_S = 0.3
@@ -25,12 +24,11 @@ _TICKS_PER_S = 90_000
 
 
 def upright_picture(frame: Any, stream: Any) -> Array:
-    image: Array = frame.to_ndarray(format="bgr24")
+    check_size(frame.width, frame.height)
     # PyAV moved the rotation from the stream to the frame after the last release for Python 3.8.
     has_own = hasattr(frame, "rotation")
     degrees = frame.rotation if has_own else stream.side_data.get("DISPLAYMATRIX", 0)
-    turn = _TURNS.get(round(degrees / 90) % 4)
-    return image if turn is None else cv2.rotate(image, turn)
+    return turned(frame.to_ndarray(format="bgr24"), -round(degrees / 90))
 
 
 def _promised_s(stream: Any, period_s: float) -> float:
@@ -44,6 +42,7 @@ def _promised_s(stream: Any, period_s: float) -> float:
 
 def _frames(path: Path, container: Any, optics: Optics) -> Iterator[Frame]:
     stream = container.streams.video[0]
+    check_size(stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.thread_type = "AUTO"
     # A bare H.264 or H.265 stream has no stamps, and its average rate is a made-up 25.
     measured = stream.average_rate if stream.start_time is not None else None

@@ -9,9 +9,12 @@ import cv2
 import numpy as np
 
 from dms_core.geometry import Array
+from dms_core.settings import InferenceSettings
 from dms_perception.mesh import MARGIN
 from dms_perception.network import ImageNetwork
 from dms_perception.patches import Region
+from dms_perception.providers import ON_CPU, Loaded, Model, load
+from dms_perception.reference_check import probe_detector
 
 # Below Google's 0.5: the mesh checks every proposal, so a doubtful one costs only time.
 _MIN_LOGIT = math.log(0.35 / 0.65)
@@ -20,9 +23,9 @@ _MAX_FACES = 5
 
 
 class _Detector:
-    def __init__(self, model: bytes, grids: Sequence[tuple[int, int]]) -> None:
+    def __init__(self, loaded: Loaded, grids: Sequence[tuple[int, int]]) -> None:
         """`grids` gives each output grid's side and its anchors per cell."""
-        self._network = ImageNetwork(model, -1.0, ["boxes", "scores"])
+        self._network = ImageNetwork(loaded, -1.0, ["boxes", "scores"])
         centres = [
             (np.indices((side, side))[::-1].reshape(2, -1).T.repeat(per_cell, 0) + 0.5) / side
             for side, per_cell in grids
@@ -50,9 +53,13 @@ class _Detector:
 
 
 class FaceDetector:
-    def __init__(self, models: Mapping[str, bytes]) -> None:
-        self._near = _Detector(models["detector_near"], [(16, 2), (8, 6)])
-        self._far = _Detector(models["detector_far"], [(48, 1)])
+    def __init__(self, models: Mapping[str, bytes], inference: InferenceSettings = ON_CPU) -> None:
+        near, far = (
+            load(Model(name, models[name], probe_detector), inference)
+            for name in ("detector_near", "detector_far")
+        )
+        self._near, self._far = _Detector(near, [(16, 2), (8, 6)]), _Detector(far, [(48, 1)])
+        self.devices = {"detector_near": near.device, "detector_far": far.device}
 
     def find(self, image: Array, thorough: bool) -> list[Region]:
         """One region for each face. `thorough` adds the second detector, for profiles."""

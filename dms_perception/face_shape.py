@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from dms_core.geometry import FACING_FROM_OPTICAL, Array, axes_along, rotation, yaw_pitch_roll
+from dms_core.lens import rays_through
 from dms_core.measurements import CameraModel, HeadPose
 from dms_perception import landmarks as points
 
@@ -31,13 +31,7 @@ def centred_view(landmarks: Array, camera: CameraModel) -> tuple[Array, Array]:
     distance. Off the optical axis a face is stretched and seen from the side; here it is neither.
     """
     pixels = landmarks[:, :2].astype(float)
-    rays = np.ones((len(pixels), 3))
-    if any(camera.distortion) or camera.fisheye:
-        matrix = np.reshape(camera.matrix, (3, 3))
-        undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
-        rays[:, :2] = undistort(pixels[:, None], matrix, np.array(camera.distortion))[:, 0]
-    else:
-        rays[:, :2] = (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
+    rays = rays_through(pixels, camera)
     view = axes_along(rays[_EYE_CORNERS].sum(0), _RIGHT)[:, [1, 2, 0]]
     turned = rays @ view
     flat = turned[:, :2] / turned[:, 2:]

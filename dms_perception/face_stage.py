@@ -14,6 +14,7 @@ from dms_perception.detector import FaceDetector
 from dms_perception.driver_choice import Choice, DriverChooser
 from dms_perception.eye_crops import cut_eyes
 from dms_perception.follower import Follower, Found
+from dms_perception.freeze import FreezeWatch
 from dms_perception.mesh import FaceMesh, MeshFit
 from dms_perception.model_store import load_models, model_folder
 from dms_perception.patches import Region, to_grey
@@ -54,7 +55,11 @@ def _explain_empty(image: Array, choice: Choice) -> Choice:
 class FaceStage:
     def __init__(self, settings: Settings) -> None:
         models = load_models(model_folder(settings.models))
-        self._detector, self._mesh = FaceDetector(models), FaceMesh(models)
+        self._detector, self._mesh = (
+            FaceDetector(models, settings.inference),
+            FaceMesh(models, settings.inference),
+        )
+        self.devices = {**self._detector.devices, **self._mesh.devices}  # by network
         self._settings = settings.driver
         self._order = StampOrder()
         self._chooser = DriverChooser(self._settings)
@@ -63,6 +68,7 @@ class FaceStage:
     def _start_over(self) -> None:
         self._chooser = DriverChooser(self._settings, self._chooser.driver_id)
         self._follower = Follower(self._mesh)
+        self._freeze = FreezeWatch()
         self._seen_ns: int | None = None
         self._scanned_ns: int | None = None
         self._logged_ns: dict[str, int] = {}
@@ -99,6 +105,8 @@ class FaceStage:
         if self.choice.sighting in _NO_TRAIL:
             follower.trail = None
         trail, driver_id = follower.trail.head if follower.trail else None, self._chooser.driver_id
+        if self._freeze.is_frozen(frame, driver.fit.region if driver else None):
+            return Face(frame.stamp_ns, frame.camera, Sighting.FROZEN, driver_id)
         if driver:
             self._seen_ns = frame.stamp_ns
             return _driver(frame, driver.fit, driver_id, trail)

@@ -32,7 +32,8 @@ def _mouth_opening(shape: FaceShape) -> Estimate:
 
 class GazeStage:
     def __init__(self, settings: Settings) -> None:
-        self._network = EyeNetwork(settings.gaze)
+        self._network = EyeNetwork(settings.gaze, settings.inference)
+        self.devices = {"eye": self._network.device}
 
     def step(self, face: Face) -> Gaze:
         if face.landmarks is None or face.eye_crops is None:

@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from typing import Mapping
 
 from dms_core.geometry import Array
+from dms_core.settings import InferenceSettings
 from dms_perception import landmarks as points
+from dms_perception.model_store import FORMER_MESH
 from dms_perception.network import ImageNetwork
 from dms_perception.patches import Region
+from dms_perception.providers import ON_CPU, Model, load
+from dms_perception.reference_check import probe_mesh
 
 MARGIN = 1.5  # The mesh was trained on patches this many times the size of the face.
 _MIN_CONFIDENCE = 0.5
@@ -26,8 +30,11 @@ class MeshFit:
 
 
 class FaceMesh:
-    def __init__(self, models: Mapping[str, bytes]) -> None:
-        self._network = ImageNetwork(models["mesh"], 0.0, ["mesh", "presence"])
+    def __init__(self, models: Mapping[str, bytes], inference: InferenceSettings = ON_CPU) -> None:
+        name = "mesh" if "mesh" in models else FORMER_MESH
+        loaded = load(Model(name, models[name], probe_mesh, is_ours=name == "mesh"), inference)
+        self._network = ImageNetwork(loaded, 0.0, ["mesh", "presence"])
+        self.devices = {"mesh": loaded.device}
 
     def fit(self, image: Array, region: Region) -> MeshFit | None:
         """Looks again if the face was off centre, as it is after a detection or a quick turn."""

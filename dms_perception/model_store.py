@@ -16,7 +16,7 @@ _WHEEL = "mediapipe==0.10.21"
 _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 _MANIFEST = "models.json"
 # Version 1 holds the attention mesh, which gives the same two outputs in twice the time.
-_FORMAT_VERSION = 2
+_FORMAT_VERSION, FORMER_MESH = 2, "attention_mesh"
 
 # Our name: the file in the wheel, and the outputs that we keep.
 _MODELS = {
@@ -54,6 +54,8 @@ def _read(folder: Path, upgrade: bool) -> dict[str, bytes] | None:
             _log.info("'dms models %s' would fetch a faster face mesh", folder)
         models = {name: (folder / f"{name}.onnx").read_bytes() for name in _MODELS}
         intact = all(sha256(model) == manifest["sha256"][name] for name, model in models.items())
+        if manifest["format_version"] < _FORMAT_VERSION:
+            models[FORMER_MESH] = models.pop("mesh")
     except (OSError, ValueError, KeyError, TypeError):
         return None
     return models if intact else None

@@ -11,6 +11,7 @@ import numpy as np
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.onnx_session import open_session
+from dms_perception.providers import Loaded
 
 
 def open_file(path: Path) -> Any:
@@ -25,8 +26,8 @@ def open_file(path: Path) -> Any:
 class ImageNetwork:
     """Takes one RGB picture, scaled from `lowest` for black to 1 for white."""
 
-    def __init__(self, model: bytes, lowest: float, outputs: list[str]) -> None:
-        self._session, self._outputs = open_session(model), outputs
+    def __init__(self, loaded: Loaded, lowest: float, outputs: list[str]) -> None:
+        self._session, self._outputs = loaded.session, outputs
         self._input = np.empty(self._session.get_inputs()[0].shape, np.float32)
         self._lowest = lowest
         self.size: int = self._input.shape[-1]

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from typing import Any
 
-from dms_core.judgements import Reason
-from dms_io import from_messages
-
-_IN_FLIGHT = 3  # Fewer than any queue holds.
-_PATIENCE_S = 5.0
+IN_FLIGHT = (
+    3  # Between the camera and readiness. No node drops from so short a queue but the face's.
+)
+_PATIENCE_S = 3.0
 
 
 class BackPressure:
-    """A frame is done when readiness answers it. If nothing answers, the replay runs free."""
+    """A frame is done when a node answers it. If nothing answers, the replay runs free."""
 
-    def __init__(self) -> None:
-        self._sent: deque[int] = deque(maxlen=_IN_FLIGHT)
+    def __init__(self, in_flight: int) -> None:
+        self._in_flight = in_flight
+        self._sent: deque[int] = deque(maxlen=in_flight)
         self._changed = threading.Condition()
         self._answered = True
 
-    def on_readiness(self, message: Any) -> None:
-        if Reason.NO_INPUT in message.reasons:
-            return
+    def answer(self, stamp_ns: int) -> None:
         with self._changed:
             self._answered = True
-            while self._sent and self._sent[0] <= from_messages.stamp_ns(message):
+            while self._sent and self._sent[0] <= stamp_ns:
                 self._sent.popleft()
             self._changed.notify()
 
@@ -37,4 +34,4 @@ class BackPressure:
             self._sent.append(stamp_ns)
 
     def _has_room(self) -> bool:
-        return len(self._sent) < _IN_FLIGHT
+        return len(self._sent) < self._in_flight

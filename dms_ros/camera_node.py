@@ -6,19 +6,23 @@ import threading
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from dms_core.configuration import changed
 from dms_core.errors import InputError
+from dms_core.geometry import Array
+from dms_core.judgements import Reason
 from dms_core.measurements import CabinGaze, Frame
 from dms_core.stamps import to_seconds
+from dms_core.status import Severity, Status
 from dms_core.vehicle import KMH, RoadSigns, VehicleState
-from dms_io import live
+from dms_io import from_messages, live
 from dms_io.inputs import is_table, open_input
 from dms_io.optics import Optics
-from dms_ros.back_pressure import BackPressure
+from dms_ros.back_pressure import IN_FLIGHT, BackPressure
 from dms_ros.messages import make_message
 from dms_ros.stage_node import StageNode
 
-_FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 2.0
 _STAGES_WAIT_S = 5.0
 _DISCOVERY_S = 0.5
 _DRAIN_S = 1.0  # Lets the last frames through, and readiness lapse, before the node exits.
@@ -29,33 +33,57 @@ class CameraNode(StageNode):
     NAME = "camera"
 
     def prepare(self) -> None:
-        self._source = self.settings.camera.source
+        # Like any driver, it publishes pictures as they are. The face node sets them upright.
+        settings = changed(self.settings, "camera", rotate_deg=0, mirrored=False)
+        self._source, self._problem = settings.camera.source, ""
         self.is_live = live.is_live(self._source)
         if self.is_live:
             live.check_supported(self._source)
             if self.settings.replay.vehicle_csv or self.settings.replay.signs_csv:
                 raise InputError("vehicle and signs tables go with a recording, not a live camera")
-            self._optics = Optics(self.settings.camera)
+            self._optics = Optics(settings.camera)
         elif is_table(Path(self._source)):
             raise InputError(f"{self._source}: a gaze table has no pictures; use 'dms analyze'")
         else:
-            self._recording = open_input(Path(self._source).expanduser(), self.settings)
+            self._recording = open_input(Path(self._source).expanduser(), settings)
 
     def connect(self) -> None:
-        topics = ["image_raw", "camera_info", "vehicle_state", "road_signs"]
+        topics = ["image_raw", "camera_info"]
+        # A publisher with nothing to say would hide that the car's own is missing.
+        if self.settings.replay.speed_kmh is not None or (
+            not self.is_live and self._recording.sources.vehicle
+        ):
+            topics.append("vehicle_state")
+        if not self.is_live and self._recording.sources.signs:
+            topics.append("road_signs")
         # A second /clock would upset a running car, so there is one only on simulated time.
         if self.get_parameter("use_sim_time").value and not self.is_live:
             topics.append("/clock")
         self._outputs = {topic: self.publisher(topic) for topic in topics}
-        self._pressure = BackPressure()
+        self._pressures = {"face": BackPressure(1), "readiness": BackPressure(IN_FLIGHT)}
         if not self.is_live:
-            self.subscribe("readiness", self._pressure.on_readiness)
+            self.subscribe("face", self._on_face)
+            self.subscribe("readiness", self._on_readiness)
+            if (placed := self._recording.cabin_from_optical) is not None:
+                self.publisher("camera_mounting").publish(self.encoder.mounting(placed))
         stop = threading.Event()
         # Reading blocks, which the executor's thread must not.
         worker = threading.Thread(target=self._work, args=(stop,), daemon=True)
         worker.start()
         self.while_active.callback(worker.join, _STOP_WAIT_S)
         self.while_active.callback(stop.set)
+
+    def _on_face(self, message: Any) -> None:
+        self._pressures["face"].answer(from_messages.stamp_ns(message))
+
+    def _on_readiness(self, message: Any) -> None:
+        if Reason.NO_INPUT not in message.reasons:
+            self._pressures["readiness"].answer(from_messages.stamp_ns(message))
+
+    def statuses(self) -> dict[str, Status]:
+        status = self.health(self._problem, source=live.printable(self._source))
+        is_lost = self.is_live and self.is_starved
+        return {"status": replace(status, severity=Severity.ERROR) if is_lost else status}
 
     def _work(self, stop: threading.Event) -> None:
         try:
@@ -67,22 +95,22 @@ class CameraNode(StageNode):
     def _publish(self, sample: Frame | VehicleState | RoadSigns) -> None:
         for topic, message in self.encoder.inputs(sample):
             self._outputs[topic].publish(message)
+        if isinstance(sample, Frame):
+            self.meter.heard()
+            self.note_output(sample.stamp_ns)
 
     def _watch(self, stop: threading.Event) -> None:
-        retry_s, speed_kmh = _FIRST_RETRY_S, self.settings.replay.speed_kmh
-        while not stop.is_set():
-            try:
-                for image in live.live_pictures(self._source):
-                    if stop.is_set():
-                        return
-                    retry_s, stamp_ns = _FIRST_RETRY_S, self.now_ns()
-                    if speed_kmh is not None:
-                        self._publish(VehicleState(stamp_ns, speed_kmh * KMH))
-                    self._publish(self._optics.frame(stamp_ns, image))
-            except InputError as error:
-                self.warn_now_and_then(f"{error}; trying again")
-            stop.wait(retry_s)
-            retry_s = min(2 * retry_s, _LAST_RETRY_S)
+        live.keep_watching(self.settings.camera, stop, self._on_picture, self._on_loss)
+
+    def _on_picture(self, image: Array) -> None:
+        self._problem, stamp_ns = "", self.now_ns()
+        if (speed_kmh := self.settings.replay.speed_kmh) is not None:
+            self._publish(VehicleState(stamp_ns, speed_kmh * KMH))
+        self._publish(self._optics.frame(stamp_ns, image))
+
+    def _on_loss(self, error: InputError) -> None:
+        self._problem = f"{error}; trying again"
+        self.warn_now_and_then(self._problem)
 
     def _wait_for_listeners(self, stop: threading.Event) -> None:
         """A recording played before the other nodes are up would lose its start."""
@@ -90,13 +118,16 @@ class CameraNode(StageNode):
             self.get_logger().info("Waiting for a subscriber to the images", once=True)
         deadline = time.monotonic() + _STAGES_WAIT_S
         while time.monotonic() < deadline and not stop.wait(0.05):
-            if all(self.count_subscribers(topic) for topic in ("face", "gaze", "zone")):
+            if all(map(self.count_publishers, ("face", "gaze", "zone", "readiness"))):
                 break
         stop.wait(_DISCOVERY_S)
 
     def _play(self, stop: threading.Event) -> None:
         self._wait_for_listeners(stop)
-        clock, monitored = self._outputs.get("/clock"), self.count_publishers("readiness") > 0
+        clock = self._outputs.get("/clock")
+        pressures = [
+            each for topic, each in self._pressures.items() if self.count_publishers(topic)
+        ]
         start: tuple[float, int, int] | None = None
         for sample in self._recording.samples:
             assert not isinstance(sample, CabinGaze)
@@ -108,8 +139,8 @@ class CameraNode(StageNode):
             due = started + to_seconds(sample.stamp_ns - first_ns) / self.settings.replay.rate
             if stop.wait(max(0.0, due - time.monotonic())):
                 return
-            if isinstance(sample, Frame) and monitored:
-                self._pressure.make_room_for(sample.stamp_ns + shift_ns)
+            for pressure in pressures if isinstance(sample, Frame) else ():
+                pressure.make_room_for(sample.stamp_ns + shift_ns)
             if clock:
                 now = self.encoder.time(max(0, sample.stamp_ns))
                 clock.publish(make_message("rosgraph_msgs/Clock", clock=now))

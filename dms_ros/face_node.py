@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import time
-from typing import Any
-
-from dms_core.errors import InputError
-from dms_io import from_messages
+from dms_core.judgements import label
+from dms_core.measurements import Frame, Sighting
+from dms_core.status import Status
 from dms_io.optics import Optics
-from dms_io.pixels import decode_image
+from dms_io.upright import upright_frame_id
 from dms_perception.face_stage import FaceStage
+from dms_ros.camera_topic import CameraTopic
 from dms_ros.stage_node import StageNode
 
-_SILENCE_S = 5.0
+_BAD_PICTURES = {
+    Sighting.TOO_DARK: "the picture is black",
+    Sighting.BLOCKED: "the picture is blank; is the camera covered?",
+    Sighting.FROZEN: "the picture is frozen",
+}
 
 
 class FaceNode(StageNode):
@@ -21,36 +24,30 @@ class FaceNode(StageNode):
     def prepare(self) -> None:
         self._optics = Optics(self.settings.camera)
         self._stage = FaceStage(self.settings)
-        self._entrance = from_messages.Entrance()
+        self.report_devices(self._stage.devices)
 
     def connect(self) -> None:
-        self._faces = self.publisher("face")
-        self.subscribe_to_input("camera_info", self._on_camera_info)
-        self._images = self.subscribe_to_input("image_raw", self._on_image)
-        self._heard = time.monotonic()
-        self.every(1.0, self._report_silence)
+        self._faces, self._sighting = self.publisher("face"), Sighting.NO_FACE
+        self._camera = CameraTopic(self, self._optics, self._on_frame)
 
-    def _report_silence(self) -> None:
-        if time.monotonic() - self._heard > _SILENCE_S:
-            topic = self._images.name
-            publishers = self.count_publishers(topic)
-            self.warn_now_and_then(f"No images on {topic} (publishers: {publishers})")
+    def _on_frame(self, frame: Frame, frame_id: str) -> None:
+        face = self._stage.step(frame)
+        self._faces.publish(
+            self.encoder.face(face, upright_frame_id(frame_id, self.settings.camera))
+        )
+        self._sighting = face.sighting
+        self.note_output(frame.stamp_ns)
 
-    def _on_camera_info(self, message: Any) -> None:
-        self._optics.reported = from_messages.camera_info(message)
-        if self._optics.reported is None:
-            self.get_logger().warning(
-                "CameraInfo is no calibration; using camera.fov_deg", once=True
-            )
-
-    def _on_image(self, message: Any) -> None:
-        self._heard = time.monotonic()
-        stamp_ns = self._entrance.stamp_ns(message, self.now_ns())
-        if self._entrance.restamping:
-            self.get_logger().warning("The images have no stamps; using their arrival", once=True)
-        try:
-            frame = self._optics.frame(stamp_ns, decode_image(message))
-        except InputError as error:
-            self.warn_now_and_then(f"Dropping images: {error}")
-            return
-        self._faces.publish(self.encoder.face(self._stage.step(frame), message.header.frame_id))
+    def statuses(self) -> dict[str, Status]:
+        camera = self._camera
+        problem = camera.problem
+        if self.meter.age_s > 5 * self.STARVED_S:
+            self.warn_now_and_then(problem[0].upper() + problem[1:])
+        status = self.health(
+            problem or _BAD_PICTURES.get(self._sighting, ""),
+            malformed=camera.malformed,
+            unlit=camera.unlit,
+            sighting=label(self._sighting),
+            lens="calibrated" if self._optics.is_calibrated else "camera.fov_deg",
+        )
+        return {"status": status}

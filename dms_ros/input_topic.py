@@ -1,4 +1,4 @@
-"""Subscribes to another program's topic as that program publishes it.
+"""Subscribes to another program's topic as that program publishes it: in type, and in QoS.
 
 A reliable subscriber cannot hear a best-effort publisher. A best-effort one hears both, but loses
 large images, and the small messages that share their buffers.
@@ -6,10 +6,11 @@ large images, and the small messages that share their buffers.
 
 from __future__ import annotations
 
-from typing import Any, Callable
+import time
+from typing import Any, Callable, Collection, Tuple
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -19,33 +20,89 @@ except ImportError:  # Humble
 from dms_ros.messages import message_type
 from dms_ros.topics import TOPICS
 
+_Terms = Tuple[str, Any, Any]  # type, reliability, durability
+
+
+def with_waiting(subscription: Any, first: Any) -> list[Any]:
+    """`first` and the messages queued behind it. An executor would hand over one at a time."""
+    messages = [first]
+    with subscription.handle:
+        for _ in range(subscription.qos_profile.depth):
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+            if taken is None:
+                break
+            messages.append(taken[0])
+    return messages
+
 
 class InputTopic:
-    def __init__(self, node: Node, topic: str, callback: Callable[[Any], None]) -> None:
-        self._node, self._topic, self._callback = node, topic, callback
-        self.name: str = node.resolve_topic_name(topic)
-        self._subscribe(ReliabilityPolicy.RELIABLE)
+    """`callback` gets all the messages that are waiting."""
 
-    def _subscribe(self, reliability: Any) -> None:
-        kind, qos = TOPICS[self._topic]
-        self._reliability = reliability
-        self._subscription = self._node.create_subscription(
-            message_type(kind),
-            self._topic,
-            self._callback,
-            QoSProfile(depth=qos.depth, reliability=reliability),
-            # rclpy's would warn of the mismatch that `match_publishers` is about to mend.
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
-        )
+    def __init__(
+        self,
+        node: Node,
+        topic: str,
+        kinds: Collection[str],
+        callback: Callable[[list[Any]], None],
+        depth: int,
+        latched: bool,
+    ) -> None:
+        self._node, self._topic, self._kinds, self._callback = node, topic, kinds, callback
+        self._depth, self._latched = depth, latched
+        self.name: str = node.resolve_topic_name(topic)
+        self.publishers: list[Any] = []
+        self.problem = ""
+        self.heard_at: float | None = None  # on the steady clock
+        self._subscription: Any = None
+        self._terms: _Terms | None = None
+        # On a name of ours, be ready for the first message. On another's, a guess at its type
+        # would show to every tool as a second type.
+        if topic in TOPICS and self.name == f"{node.get_namespace().rstrip('/')}/{topic}":
+            kind, qos = TOPICS[topic]
+            self._subscribe((kind.replace("/", "/msg/"), qos.reliability, qos.durability))
+
+    def _subscribe(self, terms: _Terms) -> None:
+        self.close()
+        kind, reliability, durability = terms
+        try:
+            self._subscription = self._node.create_subscription(
+                message_type(kind.replace("/msg/", "/")),
+                self._topic,
+                self._receive,
+                QoSProfile(depth=self._depth, reliability=reliability, durability=durability),
+                # rclpy's would warn of the mismatch that `match_publishers` is about to mend.
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            )
+        except ImportError:
+            self.problem = f"{self.name} is a {kind}, and that package is not sourced here"
+        except RuntimeError:  # Another node of this process holds the former type, for now.
+            self.problem = f"{self.name} is in use with another type than {kind}"
+        else:
+            self._terms = terms
+
+    def _receive(self, message: Any) -> None:
+        self.heard_at = time.monotonic()
+        self._callback(with_waiting(self._subscription, message))
 
     def match_publishers(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self.name)
-        offered = {publisher.qos_profile.reliability for publisher in publishers}
-        lossy = ReliabilityPolicy.BEST_EFFORT
-        wanted = lossy if lossy in offered else ReliabilityPolicy.RELIABLE
-        if publishers and wanted != self._reliability:
-            self.close()
-            self._subscribe(wanted)
+        found = self._node.get_publishers_info_by_topic(self.name)
+        kinds = [kind for kind in self._kinds if any(each.topic_type == kind for each in found)]
+        self.publishers = [each for each in found if each.topic_type in kinds[:1]]
+        self.problem = ""
+        if not kinds:
+            if found:
+                self.problem = f"{self.name} is a {found[0].topic_type}, which cannot be used here"
+            return
+        offers = [publisher.qos_profile for publisher in self.publishers]
+        lossy, kept = ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.TRANSIENT_LOCAL
+        is_lossy = any(offer.reliability == lossy for offer in offers)
+        is_kept = self._latched and all(offer.durability == kept for offer in offers)
+        reliability = lossy if is_lossy else ReliabilityPolicy.RELIABLE
+        terms = (kinds[0], reliability, kept if is_kept else DurabilityPolicy.VOLATILE)
+        if terms != self._terms:
+            self._subscribe(terms)
 
     def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = self._terms = None

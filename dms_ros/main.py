@@ -28,7 +28,7 @@ def main(name: str) -> int:
 def _run(name: str) -> None:
     from dms_ros.session import log_through, ros_session, spin
 
-    with ros_session(sys.argv, sends_images=name == "camera") as interrupted:
+    with ros_session(sys.argv, sends_images=name in ("camera", "overlay")) as interrupted:
         module = importlib.import_module(f"dms_ros.{name}_node")
         node = getattr(module, f"{name.title()}Node")()
         log_through(node)

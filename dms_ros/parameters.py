@@ -8,11 +8,20 @@ from rclpy.parameter import Parameter
 
 from dms_core.configuration import FIELDS, flatten, settings_from
 from dms_core.settings import Settings
+from dms_io.live import printable
 
 
 def as_parameters(settings: Settings) -> list[Parameter]:
     values = flatten(settings.model_dump(exclude_none=True))
     return [Parameter(name, value=value) for name, value in values.items()]
+
+
+def changes_in(settings: Settings) -> str:
+    """For the log, where a file that was meant for another node shows by having had no effect."""
+    values = flatten(settings.model_dump())
+    values["camera.source"] = printable(settings.camera.source)
+    changes = [f"{name}={value}" for name, value in values.items() if value != FIELDS[name].default]
+    return ", ".join(changes) or "all at their defaults"
 
 
 def declare_settings(node: Node) -> Settings:

@@ -14,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from dms_core.process import send_log_to
 from dms_core.resources import resource
+from dms_ros.parameters import changes_in
 
 if TYPE_CHECKING:
     from dms_ros.stage_node import StageNode
@@ -47,6 +48,7 @@ def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[Callab
     if sends_images and "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
         profile = resource("config/fastdds_camera.xml")
         os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+    os.environ.setdefault("CYCLONEDDS_URI", f"file://{resource('config/cyclonedds.xml')}")
     received: list[int] = []  # No lock, which a second signal could find taken by the first.
     for number in _SIGNALS:
         signal.signal(number, lambda caught, _: received.append(caught))
@@ -68,6 +70,7 @@ def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
             cleanup.callback(node.while_active.close)
             node.start()
             executor.add_node(node)
+        nodes[0].get_logger().info(f"Settings: {changes_in(nodes[0].settings)}")
         while not interrupted() and not any(node.finished or node.failure for node in nodes):
             executor.spin_once(timeout_sec=_POLL_S)
         for node in nodes:

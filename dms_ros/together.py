@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 from pathlib import Path
 from typing import Any, Callable
 
@@ -11,13 +12,14 @@ from rclpy.parameter import Parameter
 from rclpy.validate_namespace import validate_namespace
 
 from dms_core.errors import InputError
-from dms_core.judgements import EventType, Level, ReadinessState, Reason, label
+from dms_core.judgements import ReadinessState, Reason, label
 from dms_core.settings import Settings
 from dms_core.stamps import to_seconds
 from dms_io import from_messages
-from dms_io.inputs import is_bag
+from dms_io.bags.names import is_bag
 from dms_io.live import is_live
 from dms_ros.camera_node import CameraNode
+from dms_ros.chime_node import ChimeNode
 from dms_ros.face_node import FaceNode
 from dms_ros.gaze_node import GazeNode
 from dms_ros.markers_node import MarkersNode
@@ -45,6 +47,7 @@ class _ConsoleNode(StageNode):
         self.show(f"{to_seconds(elapsed_ns):7.1f} s  {text}")
 
     def _on_readiness(self, message: Any) -> None:
+        self.meter.heard()
         silent = Reason.NO_INPUT in message.reasons
         if self._first_ns is None and not silent:
             self._first_ns = from_messages.stamp_ns(message)
@@ -55,15 +58,30 @@ class _ConsoleNode(StageNode):
             self._say(message, f"readiness  {label(state)}{f' ({reasons})' if reasons else ''}")
 
     def _on_warning(self, message: Any) -> None:
-        kind, level = EventType(message.type.value), Level(message.level.value)
-        if kind:
-            self._say(message, f"{level.name:<9}  {label(kind)}: {message.detail}")
+        warning = from_messages.warning(message)
+        if kind := warning.type:
+            self._say(message, f"{warning.level.name:<9}  {label(kind)}: {warning.detail}")
         elif self._warned:
             self._say(message, "cleared")
         self._warned = bool(kind)
 
 
-def run_together(settings: Settings, namespace: str, show: Callable[[str], None]) -> None:
+def _extra_nodes(settings: Settings, chime: bool) -> list[type[StageNode]]:
+    kinds: list[type[StageNode]] = [ChimeNode] if chime else []
+    if settings.output.record:
+        from dms_ros.recorder_node import RecorderNode  # Slow to import.
+
+        kinds.append(RecorderNode)
+    if importlib.util.find_spec("message_filters"):  # The ROS wheels lack it.
+        from dms_ros.overlay_node import OverlayNode
+
+        kinds.append(OverlayNode)
+    return kinds
+
+
+def run_together(
+    settings: Settings, namespace: str, chime: bool, show: Callable[[str], None]
+) -> None:
     try:
         validate_namespace(f"/{namespace.lstrip('/')}")
     except InvalidNamespaceException as error:
@@ -72,7 +90,8 @@ def run_together(settings: Settings, namespace: str, show: Callable[[str], None]
     plays_bag = not is_live(source) and is_bag(Path(source).expanduser())
     parameters = [*as_parameters(settings), Parameter("use_sim_time", value=plays_bag)]
     with ros_session([], sends_images=True) as interrupted:
-        kinds = (CameraNode, FaceNode, GazeNode, ZoneNode, MarkersNode, MonitorNode)
+        stages = (FaceNode, GazeNode, ZoneNode, MarkersNode, *_extra_nodes(settings, chime))
+        kinds: tuple[Any, ...] = (*stages, CameraNode, MonitorNode)
         *nodes, monitor = (kind(namespace, parameter_overrides=parameters) for kind in kinds)
         monitor.get_logger().set_level(LoggingSeverity.WARN)  # The console shows its warnings.
         console = _ConsoleNode(namespace)

@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING, Any, Callable, Sequence
 from dms_core.errors import InputError
 from dms_core.settings import Settings
 from dms_decision.profile_store import chosen_profile
-from dms_io.drawing import annotate
+from dms_io.car.frames import mounting_of
+from dms_io.drawing import Caption, annotate
 from dms_io.inputs import open_input
 from dms_io.results import RESULT_FILES, Results
 from dms_tools.chain import Chain, Step
 
 if TYPE_CHECKING:
+    from dms_io.bags.results import ResultsBag
     from dms_io.video import VideoWriter
 
-VIDEO_NAME = "annotated.mp4"
+VIDEO_NAME, BAG_NAME = "annotated.mp4", "bag"
 # Told how many frames are done, and of about how many.
 Progress = Callable[[int, "int | None"], None]
 
@@ -65,21 +67,32 @@ def analyze(
     settings: Settings,
     video: bool = False,
     progress: Progress = unwatched,
+    bag: bool = False,
 ) -> Analysis:
     """Raises InputError, and leaves `folder` as it was, if not one frame can be analysed."""
     _protect_inputs(source, folder, settings)
+    if bag:
+        from dms_io.bags.mcap_writer import check_replaceable  # Slow to import.
+
+        check_replaceable(folder / BAG_NAME)
     chain = Chain(settings, profile=chosen_profile(settings))
     recording = open_input(source, settings, chain.zone.cabin.kinds)
     if video and not recording.has_images:
         raise InputError(f"{source}: a gaze table has no pictures for --video")
+    placed = recording.cabin_from_optical
+    if placed is not None and (mounting := mounting_of(placed, settings)):
+        chain.zone.mount(mounting)
     steps = chain.run(recording.samples)
     first = next(steps)
     results = Results(folder, first.decision.stamp_ns)
     problem: str | None = "the analysis was interrupted"
+    results_bag = _results_bag(folder) if bag else None
     try:
         with _video_writer(folder) if video else nullcontext() as writer:
             for step in itertools.chain([first], steps):
                 _record(step, results, writer)
+                if results_bag:
+                    results_bag.add(step.decision, step.is_frame)
                 progress(results.frames, recording.frame_count)
         problem = None
         if recording.has_images and not results.faces:
@@ -88,8 +101,11 @@ def analyze(
     except InputError as error:
         problem = str(error)
     finally:
-        results.add_events(chain.finish())
-        summary = results.close(source, problem)
+        last = chain.finish()
+        results.add_events(last.events)
+        summary = results.close(source, recording.sources, problem)
+        if results_bag:
+            results_bag.close(last)
     return Analysis(folder, summary, results.event_rows())
 
 
@@ -99,10 +115,16 @@ def _video_writer(folder: Path) -> closing[VideoWriter]:
     return closing(VideoWriter(folder / VIDEO_NAME))
 
 
+def _results_bag(folder: Path) -> ResultsBag:
+    from dms_io.bags.results import ResultsBag
+
+    return ResultsBag(folder / BAG_NAME)
+
+
 def _record(step: Step, results: Results, writer: VideoWriter | None) -> None:
     results.add_events(step.decision.events)
     if step.is_frame:
         results.add_frame(step.decision)
     if writer and step.seen:
         frame, face, gaze = step.seen
-        writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, step.decision))
+        writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, Caption.of(step.decision)))

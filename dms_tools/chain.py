@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Callable, Iterable, Iterator
 
 from dms_core.configuration import changed
-from dms_core.judgements import Attention, Decision, Event
+from dms_core.judgements import Attention, Decision
 from dms_core.measurements import CabinGaze, Face, Frame, Gaze
 from dms_core.settings import Settings
 from dms_core.stamps import to_ns
@@ -39,15 +40,23 @@ class Perception:
         self.faces: dict[int, FaceStage] = {}
         self._gaze: GazeStage | None = None
 
-    def step(self, frame: Frame) -> tuple[Face, Gaze]:
-        if self._gaze is None or frame.source not in self.faces:
-            from dms_perception.face_stage import FaceStage
-            from dms_perception.gaze_stage import GazeStage
+    def prepare(self, source: int = 0) -> dict[str, str]:
+        """Loads a camera's networks ahead of its first frame, and says what runs each."""
+        from dms_perception.face_stage import FaceStage
+        from dms_perception.gaze_stage import GazeStage
 
-            # A seat region is a part of the first camera's picture.
-            anywhere = changed(self._settings, "driver", seat_region=None)
-            self.faces[frame.source] = FaceStage(anywhere if frame.source else self._settings)
-            self._gaze = self._gaze or GazeStage(self._settings)
+        # A seat region is a part of the first camera's picture.
+        anywhere = changed(self._settings, "driver", seat_region=None)
+        self.faces[source] = FaceStage(anywhere if source else self._settings)
+        self._gaze = self._gaze or GazeStage(self._settings)
+        return {**self.faces[source].devices, **self._gaze.devices}
+
+    def step(self, frame: Frame) -> tuple[Face, Gaze]:
+        if frame.source not in self.faces:
+            devices = set(self.prepare(frame.source).values())
+            if devices != {"cpu"}:
+                logging.getLogger("dms").info("Inference on %s", ", ".join(sorted(devices)))
+        assert self._gaze
         face = self.faces[frame.source].step(frame)
         return face, self._gaze.step(face)
 
@@ -66,6 +75,7 @@ class Chain:
         self.zone = ZoneStage(settings, profile)
         self._monitor = MonitorStage(settings)
         self._last_ns: int | None = None
+        self._ticked_ns: int | None = None
         self._seen: tuple[Frame, Face, Gaze] | None = None
 
     def run(self, samples: Iterable[Sample]) -> Iterator[Step]:
@@ -84,8 +94,13 @@ class Chain:
                 yield from self._decide(self.zone.step_camera(sample.source, gaze))
         yield from self._decide(self.zone.flush())
 
-    def finish(self) -> tuple[Event, ...]:
-        return self._monitor.stop(self._last_ns or 0).events
+    def tick(self, stamp_ns: int) -> Decision | None:
+        """For a live camera that is silent."""
+        self._ticked_ns = stamp_ns
+        return self._monitor.tick(stamp_ns)
+
+    def finish(self) -> Decision:
+        return self._monitor.stop(self._last_ns or 0)
 
     def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
         for attention in frames:
@@ -99,6 +114,8 @@ class Chain:
         first_ns = self._monitor.fresh_until_ns
         if first_ns is None:
             return
+        if self._ticked_ns is not None:
+            first_ns = max(first_ns, self._ticked_ns + TICK_NS)
         end_ns = min(stamp_ns, first_ns + _SETTLED_NS)
         for tick_ns in range(first_ns, end_ns, TICK_NS):
             if decision := self._monitor.tick(tick_ns):

@@ -47,6 +47,14 @@ Source = Annotated[
         show_default=False,
     ),
 ]
+Device = Annotated[
+    Optional[str],
+    typer.Argument(
+        metavar="[DEVICE]",
+        help="A device, GStreamer pipeline, URL or video [default: camera.source]",
+        show_default=False,
+    ),
+]
 ProfileName = Annotated[Optional[str], _file("The driver's profile.", "NAME")]
 OtherCameras = Annotated[
     Optional[List[str]],
@@ -65,6 +73,7 @@ _OPTION_SETTINGS = {
     "signs": "replay.signs_csv",
     "speed": "replay.speed_kmh",
     "folder": "models.folder",
+    "record": "output.record",
 }
 
 
@@ -81,14 +90,16 @@ def _settings(config: Optional[Path], assignments: Optional[List[str]], **given:
     return load_settings(config, assignments or (), overrides)
 
 
-def _analyze(inputs: Sequence[Path], out: Path, settings: "Settings", video: bool) -> None:
+def _analyze(
+    inputs: Sequence[Path], out: Path, settings: "Settings", video: bool, bag: bool = False
+) -> None:
     from dms_tools import analysis, terminal
 
     failed = False
     for source, folder in zip(inputs, analysis.output_folders(inputs, out)):
         try:
             with terminal.progress_bar(source.name) as progress:
-                result = analysis.analyze(source, folder, settings, video, progress)
+                result = analysis.analyze(source, folder, settings, video, progress, bag)
             if result.summary["problem"]:
                 kept = f"results for {result.summary['duration_s']:.1f} s are in {folder}"
                 raise InputError(f"{result.summary['problem']} ({kept})")
@@ -127,13 +138,14 @@ def analyze(
     profile: ProfileName = None,
     cameras: OtherCameras = None,
     video: Annotated[bool, typer.Option("--video", help="Write annotated.mp4 too.")] = False,
+    bag: Annotated[bool, typer.Option("--bag", help="Write the results as a bag too.")] = False,
 ) -> None:
-    """Analyse videos, folders of frames, ROS 2 bags or gaze tables."""
+    """Analyse videos, folders of frames, ROS bags or gaze tables."""
     given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
     settings = _settings(config, assignments, profile=profile, cameras=cameras, **given)
     if settings.replay.other_cameras and len(inputs) > 1:
         raise InputError("--camera goes with one INPUT")
-    _analyze(inputs, out, settings, video)
+    _analyze(inputs, out, settings, video, bag)
 
 
 @app.command()
@@ -240,6 +252,43 @@ def evaluate(
 
 
 @app.command()
+def live(
+    source: Device = None,
+    speed: Annotated[Optional[float], _file("The speed to pretend [default: 60]", "KMH")] = None,
+    port: Annotated[int, typer.Option(help="0 for any that is free.", min=0, max=65535)] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    profile: ProfileName = None,
+) -> None:
+    """Watch a webcam, on a page served to this machine only. Needs no ROS."""
+    given = {"source": source, "speed": speed, "camera_info": camera_info, "profile": profile}
+    settings = _settings(config, assignments, **given)
+    from dms_tools.live.command import run_live
+
+    run_live(settings, port, browser)
+
+
+@app.command()
+def doctor(
+    source: Device = None,
+    benchmark: Annotated[
+        bool, typer.Option("--benchmark", help="Instead, time each provider on the sample drive.")
+    ] = False,
+    camera_info: CameraInfo = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Check ROS, the models, the providers, the camera and its view of the driver."""
+    settings = _settings(config, assignments, source=source, camera_info=camera_info)
+    from dms_tools.doctor.command import run_doctor
+
+    if not run_doctor(settings, benchmark):
+        raise typer.Exit(_BAD_INPUT)
+
+
+@app.command()
 def run(
     source: Source = None,
     vehicle: Vehicle = None,
@@ -250,16 +299,20 @@ def run(
     assignments: Assignments = None,
     profile: ProfileName = None,
     namespace: Annotated[str, typer.Option(help="The nodes' namespace.")] = "dms",
+    record: Annotated[Optional[Path], _file("Keep the results, with no pictures.", "DIR")] = None,
+    chime: Annotated[bool, typer.Option("--chime", help="Sound the warnings.")] = False,
 ) -> None:
     """Run all ROS 2 nodes in one process, and print warnings and readiness."""
     given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
-    settings = _settings(config, assignments, source=source, profile=profile, **given)
+    settings = _settings(
+        config, assignments, source=source, profile=profile, record=record, **given
+    )
     from dms_tools import terminal
 
     try:
         from dms_ros.together import run_together
 
-        run_together(settings, namespace, terminal.out.print)
+        run_together(settings, namespace, chime, terminal.out.print)
     except ImportError as error:
         raise InputError(
             f"'dms run' needs ROS 2 and dms_msgs, but {sys.executable} cannot import "

@@ -14,6 +14,7 @@ from dms_core.settings import Settings
 from dms_decision.eyelids import level_gap, openness
 from dms_io.optics import Optics
 from dms_io.pictures import list_pictures, read_picture
+from dms_io.pixels import Depth
 from dms_io.results import MEASURE_COLUMNS, measure_cells, write_csv
 from dms_io.tables import as_text
 from dms_perception.face_stage import FaceStage
@@ -32,12 +33,12 @@ class Estimates:
 class Stills:
     def __init__(self, settings: Settings) -> None:
         camera = settings.camera
-        self._optics = Optics(camera)
+        self._optics, self._bits = Optics(camera), camera.bit_depth
         self._face, self._gaze = FaceStage(settings), GazeStage(settings)
         self._lens_is_stated = bool(camera.info_file) or "fov_deg" in camera.model_fields_set
 
     def measure(self, file: Path) -> tuple[Frame, Face, Gaze]:
-        frame = self._optics.frame(0, read_picture(file))
+        frame = self._optics.frame(0, read_picture(file, Depth(self._bits)))
         face = self._face.still(frame)
         if face.landmarks is not None and not self._lens_is_stated:
             # A loose picture may be a crop, or from any lens. The line from the face to the camera

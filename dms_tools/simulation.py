@@ -17,7 +17,7 @@ from dms_core.settings import Settings
 from dms_core.stamps import to_seconds
 from dms_core.vehicle import KMH
 from dms_decision.cabin import Cabin, load_cabin
-from dms_io.bag_writer import BagWriter
+from dms_io.bags.writer import BagWriter
 from dms_io.results import cell, write_csv
 from dms_io.video import VideoWriter
 from dms_sim.behaviour import Moment, check_targets

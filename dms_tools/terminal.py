@@ -95,6 +95,11 @@ def show_analysis(analysis: Analysis) -> None:
         out.print(f"  Speed:     assumed for {summary['speed_assumed_s']:.1f} s, as none was fresh")
     if summary["impossible_speeds"]:
         out.print(f"  Speed:     {summary['impossible_speeds']} impossible, and ignored")
+    if summary["image_topic"]:
+        topics = (summary[key] for key in ("image_topic", "vehicle_source", "sign_source"))
+        out.print(f"  Read:      {', '.join(filter(None, topics))}")
+    if summary["sign_problem"]:
+        out.print(f"  Signs:     {summary['sign_problem']}")
     out.print(f"  Alarms:    {summary['alarms']}")
     told = [row for row in analysis.events if row[4] != "log"]
     for _, start, _, kind, level, detail in told[:_LISTED_EVENTS]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
@@ -13,19 +15,23 @@ from launch_ros.parameter_descriptions import ParameterValue
 _CONFIG = Path(__file__).parents[1] / "config"
 _ARGUMENTS = {
     "source": ("", "A device, GStreamer pipeline, URL or recording; empty for camera.source"),
-    "image_topic": ("", "Use these images, and the camera_info beside them, not the camera node"),
+    "image_topic": ("", "Use these images, raw or compressed, in place of the camera node"),
     "other_sources": ("", "More cameras, as devices or URLs parted by commas"),
     "other_image_topics": ("", "More cameras, as image topics parted by commas"),
     "other_params_file": ("", "Their settings, if the calibration or the seat region differs"),
     "profile": ("", "The driver's profile; empty for profile.name"),
-    "vehicle_topic": ("vehicle_state", "dms_msgs/VehicleState"),
-    "signs_topic": ("road_signs", "dms_msgs/RoadSigns"),
+    "vehicle_topic": ("", "Where the car reports, parted by commas; empty for vehicle.topics"),
+    "signs_topic": ("", "Where signs come from, parted by commas; empty for sign_source.topics"),
     "params_file": (str(_CONFIG / "dms.yaml"), "The settings"),
     "namespace": ("dms", "The nodes' namespace"),
     "use_sim_time": ("false", "Follow /clock; the camera node publishes it for a recording"),
     "rviz": ("false", "Open RViz with the ready layout"),
-    "stop_with_camera": ("false", "Shut down when the camera node exits"),
+    "chime": ("false", "Sound the warnings"),
+    "record": ("", "A folder in which to keep the results, with no pictures"),
+    "stop_with_camera": ("false", "Shut down when the camera node exits, and respawn no node"),
 }
+_RESPAWN_DELAY_S = 0.5
+_TRANSPORTS = ("compressed", "ffmpeg", "foxglove", "h264")
 # With glibc's defaults, every large image is mapped and unmapped afresh, which triples latency.
 _ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "134217728"}
 
@@ -35,6 +41,27 @@ def _existing(name: str, path: str) -> str:
     if not file.is_file():  # launch_ros would only warn, and run on the defaults.
         raise FileNotFoundError(f"{name}: there is no file {file}")
     return str(file)
+
+
+def _setting(file: str, section: str, key: str) -> str:
+    """Launch may run on a Python that lacks our libraries, so it reads the file by itself."""
+    with suppress(yaml.YAMLError, AttributeError, KeyError, TypeError):  # The nodes will say why.
+        values = yaml.safe_load(Path(file).read_bytes())["/**"]["ros__parameters"]
+        return str(values.get(f"{section}.{key}") or values[section][key])
+    return ""
+
+
+def _is_recording(source: str) -> bool:
+    with suppress(OSError):  # A pipeline may be longer than any file's name.
+        path = Path(source).expanduser()
+        return bool(source) and (path.is_file() or path.is_dir())
+    return False
+
+
+def _image_remappings(image: str) -> list[tuple[str, str]]:
+    raw, _, last = image.rpartition("/")
+    folder, slash, _ = (raw if raw and last in _TRANSPORTS else image).rpartition("/")
+    return [("image_raw", image), ("camera_info", f"{folder}{slash}camera_info")] if image else []
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
@@ -47,6 +74,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
         return [part.strip() for part in given[name].split(",") if part.strip()]
 
     def node(name: str, below: str, file: str, own: dict[str, Any], **options: Any) -> Node:
+        options.setdefault("respawn", not is_on("stop_with_camera"))
         return Node(
             package="dms",
             executable=name,
@@ -54,36 +82,48 @@ def _nodes(context: LaunchContext) -> list[Node]:
             parameters=[file, {"use_sim_time": is_on("use_sim_time"), **own}],
             additional_env=_ALLOCATOR,
             output="screen",
+            respawn_delay=_RESPAWN_DELAY_S,
             **options,
         )
 
     def camera(below: str, file: str, source: str, image: str) -> list[Node]:
-        own = {"camera.source": ParameterValue(source, value_type=str)} if source else {}
+        own: dict[str, Any] = dict(car)  # A bag's topics go by the same names.
+        if source:
+            own["camera.source"] = ParameterValue(source, value_type=str)
         if below:
             own["camera.frame_id"] = f"dms_{below}_optical"
-        folder, slash, _ = image.rpartition("/")
-        images = [("image_raw", image), ("camera_info", f"{folder}{slash}camera_info")]
-        face = node("face", below, file, own, remappings=images if image else [])
-        nodes = [face, node("gaze", below, file, own)]
+        viewers = ("face",) if below else ("face", "overlay")
+        nodes = [node(n, below, file, own, remappings=_image_remappings(image)) for n in viewers]
+        nodes.append(node("gaze", below, file, own))
         if not image:
-            on_exit = Shutdown() if is_on("stop_with_camera") and not below else None
-            nodes.append(node("camera", below, file, own, remappings=car, on_exit=on_exit))
+            stops = is_on("stop_with_camera")
+            # Respawned, a recording would play again and again.
+            ends = stops or _is_recording(source or _setting(file, "camera", "source"))
+            on_exit = Shutdown() if stops and not below else None
+            nodes.append(node("camera", below, file, own, respawn=not ends, on_exit=on_exit))
         return nodes
 
     params_file, image = _existing("params_file", given["params_file"]), given["image_topic"]
     other_file = _existing("other_params_file", given["other_params_file"] or params_file)
-    car = [("vehicle_state", given["vehicle_topic"]), ("road_signs", given["signs_topic"])]
+    topics = {
+        "vehicle.topics": listed("vehicle_topic"),
+        "sign_source.topics": listed("signs_topic"),
+    }
+    car = {name: value for name, value in topics.items() if value}
     nodes, gaze_topics = camera("", params_file, given["source"], image), ["gaze"]
     others = [(source, "") for source in listed("other_sources")]
     others += [("", topic) for topic in listed("other_image_topics")]
     for number, (source, topic) in enumerate(others, 2):
         nodes += camera(f"camera{number}", other_file, source, topic)
         gaze_topics.append(f"camera{number}/gaze")
-    shared: dict[str, Any] = {"zone.gaze_topics": gaze_topics} if others else {}
+    shared: dict[str, Any] = {**car, "zone.gaze_topics": gaze_topics} if others else dict(car)
     if given["profile"]:
         shared["profile.name"] = ParameterValue(given["profile"], value_type=str)
-    for name in ("zone", "monitor", "markers"):
-        nodes.append(node(name, "", params_file, shared, remappings=car))
+    names = ["zone", "monitor", "markers"] + ["chime"] * is_on("chime")
+    if record := given["record"] or _setting(params_file, "output", "record"):
+        shared["output.record"] = ParameterValue(record, value_type=str)
+        names.append("recorder")
+    nodes += [node(name, "", params_file, shared) for name in names]
     if is_on("rviz"):
         rviz = Node(
             package="rviz2",
@@ -91,7 +131,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
             namespace=given["namespace"],
             arguments=["-d", str(_CONFIG / "dms.rviz")],
             parameters=[{"use_sim_time": is_on("use_sim_time")}],
-            remappings=[("/dms/markers", "markers"), ("/dms/image_raw", image or "image_raw")],
+            remappings=[("/dms/markers", "markers"), ("/dms/overlay", "overlay")],
         )
         nodes.append(rviz)
     return nodes

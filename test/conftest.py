@@ -5,7 +5,10 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") in ("foxy", "galactic", "humble"):
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as every program of ours sets it
+
+from dms_core.process import prepare_libraries
+
+prepare_libraries()  # as every program of ours does
 
 import itertools
 

@@ -117,5 +117,7 @@ def drive(*story, fps=30, kmh=50, signs=(), sigma=3.0, policy="euro_ncap", setti
         start += seconds
     chain = Chain(settings_from({"warnings.policy": policy, **dict(settings)}))
     decisions = [step.decision for step in chain.run(sorted(samples, key=stamp_order))]
-    changes = [event for decision in decisions for event in decision.events] + [*chain.finish()]
+    changes = [event for decision in decisions for event in decision.events] + [
+        *chain.finish().events
+    ]
     return Outcome(list({event.id: event for event in changes}.values()), decisions)

@@ -23,7 +23,7 @@ from dms_core.vehicle import FLAGS, Gear, RoadSign, RoadSigns, SignType, TurnSig
 from dms_decision.monitor_stage import MonitorStage
 from dms_decision.tally import Tally
 from dms_decision.zone_stage import ZoneStage
-from dms_io.bag_types import make_message, typestore
+from dms_io.bags.types import make_message, typestore
 from dms_io.to_messages import Encoder
 
 ENCODER = Encoder(make_message, "camera")

@@ -16,13 +16,14 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from dms_core.configuration import settings_from
 from dms_core.errors import InputError
 from dms_core.measurements import CameraModel, Frame
+from dms_core.settings import CameraSettings
 from dms_core.stamps import to_ns
 from dms_core.vehicle import VehicleState
 from dms_io import live
-from dms_io.bag_types import make_message
-from dms_io.bag_writer import BagWriter
+from dms_io.bags.types import make_message
+from dms_io.bags.writer import BagWriter
+from dms_io.image_messages import ImageDecoder
 from dms_io.inputs import open_input
-from dms_io.pixels import decode_image
 from dms_io.to_messages import Encoder
 from dms_io.video import VideoWriter
 
@@ -114,7 +115,7 @@ def test_a_bag_of_release_0_1_opens_whole(tmp_path, has_definitions):
     definition = (ROOT / f"{kind}.msg").read_text().partition("uint8 accelerator")[0]
     old = get_typestore(Stores.ROS2_HUMBLE)
     old.register(get_types_from_msg(definition, kind))
-    with mock.patch("dms_io.bag_writer.typestore", lambda: old):
+    with mock.patch("dms_io.bags.writer.typestore", lambda: old):
         bag = write_bag(tmp_path / "bag", ("/car", ENCODER.vehicle_state(state)), image_at(5))
     if not has_definitions:
         with closing(sqlite3.connect(bag / "bag.db3")) as database, database:
@@ -156,6 +157,10 @@ def test_a_bag_that_jumps_back_or_has_broken_images_says_so(tmp_path):
     topic, message = image_at(2)
     with pytest.raises(InputError, match="1 images were skipped"):
         samples(write_bag(tmp_path / "b", image_at(1), (topic, replace(message, height=99))))
+
+
+def decode_image(message):
+    return ImageDecoder(CameraSettings()).decode(message, 0)[0][1]
 
 
 def message(encoding, rows, channels, big_endian=False):
@@ -202,7 +207,7 @@ def test_live_sources_are_told_from_files_and_keep_their_passwords():
 def count_until_it_stops(source):
     pictures = []
     with pytest.raises(InputError, match="stopped giving pictures"):
-        for picture in live.live_pictures(source):
+        for picture in live.live_pictures(CameraSettings(source=source)):
             pictures.append(picture)
     return len(pictures)
 

@@ -19,7 +19,7 @@ from dms_core.measurements import Face, Gaze, Sighting
 from dms_core.settings import Settings
 from dms_core.vehicle import Gear, RoadSign, RoadSigns, SignType, TurnSignal, VehicleState
 from dms_io import from_messages
-from dms_io.bag_types import make_message, typestore
+from dms_io.bags.types import make_message, typestore
 from dms_io.to_messages import Encoder
 from dms_tools.chain import Chain
 

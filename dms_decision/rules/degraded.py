@@ -17,7 +17,10 @@ _CAUSES = {
     Sighting.AMBIGUOUS: "two faces could each be the driver",
     Sighting.TOO_DARK: "too dark",
     Sighting.BLOCKED: "camera blocked",
+    Sighting.FROZEN: "picture frozen",
 }
+_UNCLEAR = "gaze unclear"
+HEAD_IN_SIGHT = (_CAUSES[Sighting.DRIVER], _UNCLEAR)  # With these causes, some rules still run.
 _NEW_CAUSE_NS = to_ns(1.0)  # A cause that changes for less than this is flicker.
 
 
@@ -27,7 +30,7 @@ def _cause(now: Situation) -> str | None:
     if now.look.closed is None:
         return _CAUSES[now.attention.sighting]
     unclear = now.attention.calibrated and not now.look.closed and now.look.off_road is None
-    return "gaze unclear" if unclear else None
+    return _UNCLEAR if unclear else None
 
 
 class Degraded(Rule):

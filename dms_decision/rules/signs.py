@@ -29,7 +29,8 @@ def _name(sign: RoadSign) -> str:
         kmh, mph = sign.speed_limit_mps / KMH, sign.speed_limit_mps / MPH
         in_mph = abs(math.remainder(mph, 5)) < abs(math.remainder(kmh, 5)) / 2 - 0.01
         limit = f" {mph:.0f} mph" if in_mph else f" {kmh:.0f} km/h"
-    return f"{label(sign.type)}{limit} (sign {sign.id})"
+    number = "" if sign.type is SignType.MAP_LIMIT else f" (sign {sign.id})"
+    return f"{label(sign.type)}{limit}{number}"
 
 
 @dataclass
@@ -52,12 +53,18 @@ class SignAwareness(Rule):
         self.watch = SignWatch(settings)
         self._speedometer = Spell()
         self._notices: dict[str, _Notice] = {}
+        self._mapped: _Notice | None = None
 
     @property
     def limit_mps(self) -> float | None:
-        return next((each.limit_mps for each in self._notices.values() if each.range_m > 0), None)
+        notices = filter(None, (*self._notices.values(), self._mapped))
+        return next((each.limit_mps for each in notices if each.range_m > 0), None)
 
     def step(self, now: Situation) -> Sequence[Finding]:
+        for sample in now.signs:
+            for sign in sample.signs:
+                if sign.type is SignType.MAP_LIMIT:
+                    self._note_map(sign, sample.stamp_ns)
         for track in self.watch.step(now):
             self._post(track, now.stamp_ns)
         if now.attention:
@@ -71,7 +78,31 @@ class SignAwareness(Rule):
                 del self._notices[name]
             elif finding := self._respond(notice, is_new, now):
                 findings.append(finding)
+        if mapped := self._mapped:
+            mapped.range_m -= now.car.speed_mps * to_seconds(now.frame_ns)
+            # A sign outranks the map, which knows nothing of roadworks.
+            signed = any(notice.range_m > 0 for notice in self._notices.values())
+            if mapped.range_m > 0 and not signed and (finding := self._respond(mapped, False, now)):
+                findings.append(finding)
         return findings
+
+    def _note_map(self, sign: RoadSign, stamp_ns: int) -> None:
+        limit_mps, before = sign.speed_limit_mps or math.nan, self._mapped
+        if not 0 < limit_mps < math.inf:
+            self._mapped = None
+        elif before and before.limit_mps == limit_mps:
+            before.range_m = self._settings.limit_range_m
+        else:
+            if before:  # Another road, on which the last one's signs no longer hold.
+                self._lift_limits(but_mps=limit_mps)
+            track, range_m = Track(sign, stamp_ns, stamp_ns), self._settings.limit_range_m
+            self._mapped = _Notice(track, limit_mps, stamp_ns, range_m, stamp_ns, missed=False)
+
+    def _lift_limits(self, but_mps: float = -math.inf) -> None:
+        for notice in self._notices.values():
+            is_limit = notice.track.sign.type is SignType.SPEED_LIMIT
+            if is_limit and abs(notice.limit_mps - but_mps) > _HYSTERESIS_MPS:
+                notice.limit_mps, notice.range_m = math.inf, 0.0
 
     def _post(self, track: Track, stamp_ns: int) -> None:
         if track.first_ns == track.last_ns:
@@ -85,9 +116,7 @@ class SignAwareness(Rule):
         limit_mps = limits_mps.get(sign.type, math.inf)
         limit_mps = limit_mps if limit_mps > 0 else math.inf
         if sign.type in (SignType.SPEED_LIMIT, SignType.END_OF_LIMIT):
-            for earlier in self._notices.values():
-                if earlier.track.sign.type is SignType.SPEED_LIMIT:
-                    earlier.limit_mps, earlier.range_m = math.inf, 0.0
+            self._lift_limits()
         lasts = sign.type is SignType.SPEED_LIMIT and limit_mps < math.inf
         range_m, missed = settings.limit_range_m * lasts, track.verdict is Verdict.MISSED
         self._notices[sign.id] = _Notice(track, limit_mps, stamp_ns, range_m, track.last_ns, missed)
@@ -107,7 +136,8 @@ class SignAwareness(Rule):
             return None
 
         track = notice.track
-        detail = f"{_name(track.sign)} {_WORDS[track.verdict or Verdict.CANNOT_TELL]}, at {car}"
+        seen = "" if notice is self._mapped else f" {_WORDS[track.verdict or Verdict.CANNOT_TELL]}"
+        detail = f"{_name(track.sign)}{seen}, at {car}"
         if not notice.missed:
             onset_ns = track.first_ns if is_new else now.stamp_ns
             return Finding(EventType.SPEEDING, onset_ns, detail, track.sign.id)
@@ -121,7 +151,7 @@ class SignAwareness(Rule):
 
     def _is_acknowledged(self, notice: _Notice) -> bool:
         look = self._speedometer
-        if notice.track.sign.type is not SignType.SPEED_LIMIT or look.onset_ns is None:
+        if notice.track.sign.type in (SignType.STOP, SignType.YIELD) or look.onset_ns is None:
             return False
         long_enough = to_ns(look.seconds) + ROUNDING_NS >= to_ns(self._settings.dwell_s)
         return long_enough and look.onset_ns > notice.ack_from_ns

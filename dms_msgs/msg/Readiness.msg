@@ -19,6 +19,8 @@ uint8 REASON_UNBELTED=13         # As the car reports.
 uint8 REASON_OUT_OF_SEAT=14      # As the car reports.
 uint8 REASON_UNAVAILABLE=15      # Asleep, unresponsive, or fewer than two signs of being awake in 30 s.
 uint8 REASON_TOO_SLOW=16         # Only from CanTakeOver: the bound exceeds the time asked about.
+uint8 REASON_FROZEN=17           # The picture has stopped changing.
+uint8 REASON_LATE=18             # The image was held up on its way, and is too old to trust.
 
 std_msgs/Header header                 # The image's stamp, carried forward when there is none.
 uint8 state                            # UNKNOWN, NOT_READY or READY.

@@ -14,6 +14,7 @@ from dms_core.stamps import to_seconds
 from dms_io.inputs import open_input
 from dms_io.live import check_supported, live_pictures
 from dms_io.optics import Optics
+from dms_io.strobe import Strobe
 from dms_tools.analysis import Progress
 from dms_tools.calibration.examples import Seen
 from dms_tools.calibration.prompts import PROMPT_S, Prompt
@@ -45,9 +46,11 @@ def watch_camera(
     check_supported(settings.camera.source)
     perception, optics, waiting = Perception(settings), Optics(settings.camera), deque(prompts)
     seen: Seen = []
-    opened_ns = None
-    for image in live_pictures(settings.camera.source):
+    opened_ns, strobe = None, Strobe()
+    for image in live_pictures(settings.camera):
         stamp_ns = monotonic_ns()
+        if strobe.is_unlit(stamp_ns, image):
+            continue
         opened_ns = opened_ns or stamp_ns
         _, gaze = perception.step(optics.frame(stamp_ns, image))
         if not (seen or gaze.head):

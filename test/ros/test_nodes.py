@@ -11,7 +11,7 @@ from dms_core.judgements import ReadinessState, Reason, label
 from dms_core.stamps import to_ns, to_seconds
 from dms_core.vehicle import RoadSign, RoadSigns, SignType, VehicleState
 from dms_io import from_messages
-from dms_io.bag_writer import BagWriter
+from dms_io.bags.writer import BagWriter
 from dms_io.to_messages import Encoder
 
 STAGES = ("face", "gaze", "zone", "monitor")

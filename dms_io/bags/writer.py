@@ -11,7 +11,7 @@ from rosbags.rosbag2 import Writer
 from dms_core.errors import InputError
 from dms_core.measurements import Frame
 from dms_core.vehicle import RoadSigns, VehicleState
-from dms_io.bag_types import make_message, typestore
+from dms_io.bags.types import make_message, typestore
 from dms_io.to_messages import Encoder
 
 _BAG_VERSION = 8  # The oldest that rosbags writes.

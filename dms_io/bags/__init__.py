@@ -1,0 +1,1 @@
+"""ROS bags, with no ROS installed."""

@@ -1,0 +1,1 @@
+"""`dms doctor`: checks a set-up, and names each remedy."""

@@ -1,0 +1,77 @@
+"""Checks the camera, and its view of the driver."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic_ns
+from typing import Generator, Iterator
+
+from dms_core.configuration import changed
+from dms_core.errors import InputError
+from dms_core.measurements import CameraModel, Frame
+from dms_core.settings import Settings
+from dms_core.stamps import to_ns
+from dms_core.status import Severity
+from dms_io import live
+from dms_io.inputs import open_input
+from dms_io.optics import Optics
+from dms_io.strobe import Strobe
+from dms_io.upright import turned
+from dms_tools.aiming import Aim
+from dms_tools.chain import Perception
+from dms_tools.doctor.finding import Finding
+
+_WATCH_NS = to_ns(3.0)
+
+
+def _frames(settings: Settings) -> Generator[Frame, None, None]:
+    camera = settings.camera
+    if not live.is_live(camera.source):
+        samples = open_input(Path(camera.source).expanduser(), settings).samples
+        yield from (sample for sample in samples if isinstance(sample, Frame) and not sample.source)
+        return
+    live.check_supported(camera.source)
+    optics, strobe = Optics(camera), Strobe()
+    for image in live.live_pictures(camera):
+        if not strobe.is_unlit(monotonic_ns(), image):
+            yield optics.frame(monotonic_ns(), image)
+
+
+def _turn_that_shows_a_face(frame: Frame, settings: Settings) -> int | None:
+    stage = Perception(changed(settings, "driver", seat_region=None))
+    stage.prepare()
+    for quarters in (2, 1, 3):
+        image = turned(frame.image, quarters)
+        camera = CameraModel.from_fov(image.shape[1], image.shape[0], settings.camera.fov_deg)
+        if stage.faces[0].still(replace(frame, image=image, camera=camera)).landmarks is not None:
+            return (settings.camera.rotate_deg + 90 * quarters) % 360
+    return None
+
+
+def check_camera(settings: Settings) -> Iterator[Finding]:
+    perception, aim, name = Perception(settings), Aim(), live.printable(settings.camera.source)
+    perception.prepare()
+    first = None
+    try:
+        with closing(_frames(settings)) as frames:
+            for frame in frames:
+                first = first or frame
+                aim.add(frame, *perception.step(frame), perception.faces[0].choice.why_not)
+                if frame.stamp_ns - first.stamp_ns > _WATCH_NS:
+                    break
+        if first is None:
+            raise InputError(f"{name} has no pictures")
+    except InputError as error:
+        yield Finding("Camera", f"{error}. Name another as 'dms doctor DEVICE'.", Severity.ERROR)
+        return
+    size = f"{frame.camera.width}x{frame.camera.height}"
+    yield Finding("Camera", f"{name} gives {size} at {aim.fps:.0f} frames a second")
+    advice = aim.advice()
+    if not aim.sees_driver and (degrees := _turn_that_shows_a_face(frame, settings)) is not None:
+        advice = [f"The picture is turned. Set camera.rotate_deg={degrees}."]
+    for text in advice:
+        yield Finding("View", text, Severity.WARN if aim.sees_driver else Severity.ERROR)
+    if not advice:
+        yield Finding("View", "the driver's face and eyes show well")

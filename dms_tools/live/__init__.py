@@ -1,0 +1,1 @@
+"""`dms live`: a camera through the monitor, shown on a page."""

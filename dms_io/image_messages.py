@@ -48,6 +48,7 @@ class ImageDecoder:
     def __init__(self, settings: CameraSettings) -> None:
         self._depth = Depth(settings.bit_depth)
         self._video: Any = None
+        self._has_begun = False
 
     def decode(self, message: Any, stamp_ns: int) -> list[Picture]:
         """Video gives nothing before its first key frame, and may hold pictures back."""
@@ -75,11 +76,13 @@ class ImageDecoder:
         packet = av.Packet(bytes(message.data))
         packet.pts = stamp_ns
         try:
-            return list(self._video.decode(packet))
+            frames = self._video.decode(packet)
         except av.FFmpegError:
-            if self._video.width:
+            if self._has_begun:
                 raise InputError("a video packet is damaged") from None
             return []
+        self._has_begun |= bool(frames)
+        return list(frames)
 
     @staticmethod
     def _pictures(frames: list[Any]) -> Iterator[Picture]:

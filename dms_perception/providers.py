@@ -24,6 +24,7 @@ ON_CPU = InferenceSettings(provider="cpu")
 # The default search for each convolution's best algorithm takes seconds at every start.
 _CUDA = (RUNTIME_NAMES["cuda"], {"cudnn_conv_algo_search": "HEURISTIC"})
 
+absent: set[str] = set()  # Providers whose libraries would not load, which auto tries only once.
 _log = logging.getLogger("dms")
 
 
@@ -64,6 +65,7 @@ def _started(model: Model, provider: str, accelerators: list[Any]) -> Any:
             return session
     except Exception as error:  # ONNX Runtime's errors share no narrower class.
         raise _UnfitError((str(error).strip() or repr(error)).splitlines()[0]) from error
+    absent.add(provider)
     raise _UnfitError("ONNX Runtime could not load it; check the driver, CUDA, cuDNN and TensorRT")
 
 
@@ -118,6 +120,8 @@ def load(model: Model, settings: InferenceSettings) -> Loaded:
     ]
     problem = ""
     for provider, fp16 in attempts:
+        if provider in absent and (problem or settings.provider == "auto"):
+            continue
         if problem:
             _log.warning("%s", problem)
         device = f"{provider} fp16" if fp16 else provider

@@ -7,7 +7,7 @@ import statistics
 from collections import Counter, deque
 from dataclasses import dataclass
 
-from dms_core.geometry import FACING_FROM_OPTICAL, yaw_pitch
+from dms_core.geometry import yaw_pitch
 from dms_core.measurements import Face, Frame, Gaze, Sighting
 from dms_perception.landmarks import OUTER_CORNERS
 from dms_perception.patches import to_grey
@@ -15,7 +15,7 @@ from dms_perception.patches import to_grey
 _LEAST_EYE_SPAN_PX = 50.0  # between the outer corners
 _LEAST_MARGIN = 0.2  # between the face and the picture's edge, in widths of the face
 _DARK, _BRIGHT = 40.0, 215.0  # grey levels of the face
-_MOST_SIDEWAYS_DEG, _MOST_ABOVE_DEG, _MOST_ROLL_DEG = 35.0, 15.0, 45.0
+_MOST_SIDEWAYS_DEG, _MOST_ABOVE_DEG = 35.0, 15.0
 _LEAST_FPS = 10.0
 _NO_DRIVER = {
     Sighting.NO_FACE: "No face is in view. Sit in the seat, and aim the camera at it.",
@@ -32,7 +32,6 @@ class _Seen:
     level: float
     sideways_deg: float
     above_deg: float
-    roll_deg: float
     has_eyes: bool
 
 
@@ -44,14 +43,12 @@ def _measure(frame: Frame, face: Face, gaze: Gaze) -> _Seen | None:
     margin = min(left, top, size[0] - right, size[1] - bottom) / (right - left)
     patch = frame.image[max(0, int(top)) : int(bottom) : 4, max(0, int(left)) : int(right) : 4]
     sideways_deg, above_deg = yaw_pitch(-gaze.head.position @ gaze.head.axes)
-    _, across, upwards = FACING_FROM_OPTICAL @ gaze.head.axes[:, 1]
     return _Seen(
         math.dist(*points[OUTER_CORNERS]),
         margin,
         float(to_grey(patch.copy()).mean()) if patch.size else 0.0,
         sideways_deg,
         above_deg,
-        math.degrees(math.atan2(upwards, across)),
         gaze.lid_gap_m is not None,
     )
 
@@ -84,11 +81,7 @@ class Aim:
             return [_NO_DRIVER.get(sighting) or f"{why_not[:1].upper()}{why_not[1:]}."]
         seen = [vars(each).values() for *_, each in self._frames if each]
         usual = _Seen(*map(statistics.median, zip(*seen)))
-        quarter = 90 * round(usual.roll_deg / 90) % 360
         faults = {
-            f"The picture is turned. Add {quarter} to camera.rotate_deg.": (
-                abs(usual.roll_deg) > _MOST_ROLL_DEG
-            ),
             "The face is small. Move the camera closer, or raise camera.width and camera.height.": (
                 usual.span_px < _LEAST_EYE_SPAN_PX
             ),

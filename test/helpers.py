@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from dms_core.configuration import settings_from
@@ -36,6 +37,15 @@ def write_video(path, images, fps=20):
         for index, image in enumerate(images):
             writer.write(to_ns(index / fps), image)
     return path
+
+
+def filmed(images):
+    """With a sensor's noise, without which a repeated picture is a frozen camera."""
+    random = np.random.default_rng(0)
+    return [
+        np.clip(image + random.normal(0, 2, image.shape), 0, 255).astype(np.uint8)
+        for image in images
+    ]
 
 
 def near(*times):

@@ -116,7 +116,8 @@ def open_and_shut():
 
 def test_blinks_are_matched_by_overlap(scores, open_and_shut, tmp_path):
     opened, shut = (frame.image for frame in open_and_shut)
-    write_video(tmp_path / "a.mp4", [shut] * 3 + ([opened] * 10 + [shut] * 3) * 3)
+    stills = [shut] * 3 + ([opened] * 10 + [shut] * 3) * 3
+    write_video(tmp_path / "a.mp4", [np.roll(still, n % 2, 1) for n, still in enumerate(stills)])
     (tmp_path / "clips.csv").write_text("file,subject\na.mp4,1\n")
     (tmp_path / "blinks.csv").write_text("file,first_frame,last_frame\na.mp4,15,17\na.mp4,29,33\n")
     assert scores(tmp_path)["dms"] == {"blinks": 2, "found": 2, "matched": 1, "f1": 0.5}

@@ -4,7 +4,6 @@ import sqlite3
 import struct
 from contextlib import closing
 from dataclasses import replace
-from types import SimpleNamespace
 from unittest import mock
 
 import cv2
@@ -22,7 +21,6 @@ from dms_core.vehicle import VehicleState
 from dms_io import live
 from dms_io.bags.types import make_message
 from dms_io.bags.writer import BagWriter
-from dms_io.image_messages import ImageDecoder
 from dms_io.inputs import open_input
 from dms_io.to_messages import Encoder
 from dms_io.video import VideoWriter
@@ -157,44 +155,6 @@ def test_a_bag_that_jumps_back_or_has_broken_images_says_so(tmp_path):
     topic, message = image_at(2)
     with pytest.raises(InputError, match="1 images were skipped"):
         samples(write_bag(tmp_path / "b", image_at(1), (topic, replace(message, height=99))))
-
-
-def decode_image(message):
-    return ImageDecoder(CameraSettings()).decode(message, 0)[0][1]
-
-
-def message(encoding, rows, channels, big_endian=False):
-    data = np.array(rows, np.uint8)
-    padded = np.pad(data, ((0, 0), (0, 6)))
-    size = {"height": len(data), "width": data.shape[1] // channels, "step": padded.shape[1]}
-    return SimpleNamespace(
-        encoding=encoding, data=padded.tobytes(), is_bigendian=big_endian, **size
-    )
-
-
-@pytest.mark.parametrize(
-    ("encoding", "rows", "channels"),
-    [
-        ("bgr8", [[0, 0, 255] * 4] * 4, 3),
-        ("rgb8", [[255, 0, 0] * 4] * 4, 3),
-        ("rgba8", [[255, 0, 0, 9] * 4] * 4, 4),
-        ("yuv422", [[90, 81, 240, 81] * 2] * 4, 2),
-        ("yuv422_yuy2", [[81, 90, 81, 240] * 2] * 4, 2),
-        ("bayer_rggb8", [[255, 0] * 2, [0] * 4] * 2, 1),
-        ("bayer_gbrg8", [[0] * 4, [255, 0] * 2] * 2, 1),
-    ],
-)
-def test_red_is_red_in_every_encoding_with_padded_rows(encoding, rows, channels):
-    image = decode_image(message(encoding, rows, channels))
-    assert image.shape == (4, 4, 3)
-    assert image[1, 1].tolist() == pytest.approx([0, 0, 255], abs=2)
-
-
-def test_twelve_bits_in_sixteen_fill_the_range_in_either_byte_order():
-    assert decode_image(message("mono16", [[255, 15, 0, 8]], 2)).tolist() == [[255, 128]]
-    assert decode_image(message("16UC1", [[15, 255, 8, 0]], 2, True)).tolist() == [[255, 128]]
-    with pytest.raises(InputError, match="'32FC1' is not supported"):
-        decode_image(message("32FC1", [[0] * 4], 4))
 
 
 def test_live_sources_are_told_from_files_and_keep_their_passwords():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import LAP, ROAD
+from helpers import LAP, ROAD, filmed
 from rig import Rig
 
 from dms_core.geometry import rotation
@@ -90,6 +90,8 @@ def test_something_that_slides_over_the_face_is_no_turn_of_the_head(road_frames,
         image, width = frame.image.copy(), min(520, 200 + speed_px * (index - 20))
         image[:, :width] = cover[:, -width:]
         samples[index] = Frame(samples[index].stamp_ns, image, frame.camera)
+    noisy = filmed(each.image for each in samples)
+    samples = [replace(each, image=image) for each, image in zip(samples, noisy)]
     quick = Settings.model_validate({"zone": {"calibration_s": 1}})
     decisions = [step.decision for step in Chain(quick).run(samples)]
     assert decisions[19].driver.attention.zone == "road"

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from helpers import filmed
 
 from dms_core.geometry import angle_deg, rotation
 from dms_core.measurements import CameraModel, Frame, Sighting
@@ -66,7 +67,7 @@ def test_a_stated_lens_is_undone(road_frames, fisheye):
 
 def test_a_passenger_is_ignored_before_beside_and_after_the_driver(road_frames):
     alone, both = with_faces_at(road_frames[0], 300), with_faces_at(road_frames[0], 300, 950)
-    faces = watch([alone] * 5 + [both] * 10 + [alone] * 30 + [both] * 3)
+    faces = watch(filmed([alone] * 5 + [both] * 10 + [alone] * 30 + [both] * 3))
     others, driver = Sighting.OTHERS_ONLY, Sighting.DRIVER
     assert [f.sighting for f in faces] == [others] * 5 + [driver] * 10 + [others] * 30 + [
         driver

@@ -25,7 +25,7 @@ def test_the_docs_list_every_setting_as_it_is():
     assert list(table) == list(FIELDS)
     for name, field in FIELDS.items():
         default, allowed, description = table[name]
-        words = {"None": "unset", "": '""', "True": "true"}
+        words = {"None": "unset", "": '""', "True": "true", "False": "false"}
         assert default == words.get(str(field.default), str(field.default))
         assert description == field.description
         if field.metadata:
@@ -64,6 +64,10 @@ def test_assignments_override_the_file_and_keep_text_as_text():
         ("mounting.yaw_deg=10", "both yaw_deg and pitch_deg"),
         ("road_center.min_s=7", "greater than max_s"),
         ("sleep", "KEY=VALUE"),
+        ("camera.rotate_deg=45", "0, 90, 180 or 270"),
+        ("camera.pixel_format=motion jpeg", "four letters"),
+        ("vehicle.topics=[/a, /a]", "each once"),
+        ("sign_source.pose=[1, 2, 3]", "yaw, pitch, roll"),
     ],
 )
 def test_a_bad_setting_is_named(assignment, message):
@@ -79,8 +83,15 @@ def test_a_bad_setting_is_named(assignment, message):
         ("monitor:\n  ros__parameters: {}\n", r"under '/\*\*:'"),
         ("- a\n", "name: value"),
         ("#" * 2_000_000, "limit"),
+        ("a: " + "[" * 100_000, "limit of 50 levels"),
+        ("a: &a [*a]", "limit of 50 levels"),
+        (
+            "a0: &a0 {k: 1}\n"
+            + "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n}, ' * 9}]}}\n" for n in range(12)),
+            "limit of 500,000 values",
+        ),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_bad_file_is_explained(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)

@@ -100,3 +100,11 @@ def test_another_encoding_is_named(saved):
 def test_a_bad_gaze_table_is_explained(saved, text, message):
     with pytest.raises(InputError, match=message):
         list(open_gaze_table(saved(text), ["road"]).samples)
+
+
+def test_a_table_past_the_limit_is_refused_unread(dms, tmp_path):
+    with (tmp_path / "a.csv").open("w") as file:
+        file.write("t,zone\n0,road\n")
+        file.truncate(10**9 + 1)
+    status, (line,) = dms("analyze", tmp_path / "a.csv", "--out", tmp_path / "out")
+    assert (status, "limit of 1 GB" in line) == (2, True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,11 +20,14 @@ from dms_io.inputs import open_input
 from dms_io.optics import Optics
 from dms_io.strobe import Strobe
 from dms_io.upright import turned
+from dms_perception.face_stage import FaceStage
+from dms_perception.gaze_stage import GazeStage
 from dms_tools.aiming import Aim
 from dms_tools.chain import Perception
 from dms_tools.doctor.finding import Finding
 
 _WATCH_NS = to_ns(3.0)
+_LEAST_UPRIGHT = math.cos(math.radians(50))
 
 
 def _frames(settings: Settings) -> Generator[Frame, None, None]:
@@ -39,15 +43,16 @@ def _frames(settings: Settings) -> Generator[Frame, None, None]:
             yield optics.frame(monotonic_ns(), image)
 
 
-def _turn_that_shows_a_face(frame: Frame, settings: Settings) -> int | None:
-    stage = Perception(changed(settings, "driver", seat_region=None))
-    stage.prepare()
-    for quarters in (2, 1, 3):
+def _quarters_to_upright(frame: Frame, settings: Settings) -> int:
+    """The mesh finds a face of sorts either way up, but only the right way does it have eyes."""
+    faces, gazes, sigmas = FaceStage(settings), GazeStage(settings), {0: math.inf}
+    for quarters in range(4):
         image = turned(frame.image, quarters)
         camera = CameraModel.from_fov(image.shape[1], image.shape[0], settings.camera.fov_deg)
-        if stage.faces[0].still(replace(frame, image=image, camera=camera)).landmarks is not None:
-            return (settings.camera.rotate_deg + 90 * quarters) % 360
-    return None
+        seen = gazes.step(faces.still(replace(frame, image=image, camera=camera)))
+        if seen.head and seen.lid_gap_m and -seen.head.axes[1, 2] > _LEAST_UPRIGHT:
+            sigmas[quarters] = seen.gaze.sigma_deg if seen.gaze else 90.0
+    return min(sigmas, key=sigmas.__getitem__)
 
 
 def check_camera(settings: Settings) -> Iterator[Finding]:
@@ -69,9 +74,11 @@ def check_camera(settings: Settings) -> Iterator[Finding]:
     size = f"{frame.camera.width}x{frame.camera.height}"
     yield Finding("Camera", f"{name} gives {size} at {aim.fps:.0f} frames a second")
     advice = aim.advice()
-    if not aim.sees_driver and (degrees := _turn_that_shows_a_face(frame, settings)) is not None:
-        advice = [f"The picture is turned. Set camera.rotate_deg={degrees}."]
+    is_usable = aim.sees_driver
+    if quarters := _quarters_to_upright(frame, changed(settings, "driver", seat_region=None)):
+        degrees = (settings.camera.rotate_deg + 90 * quarters) % 360
+        advice, is_usable = [f"The picture is turned. Set camera.rotate_deg={degrees}."], False
     for text in advice:
-        yield Finding("View", text, Severity.WARN if aim.sees_driver else Severity.ERROR)
+        yield Finding("View", text, Severity.WARN if is_usable else Severity.ERROR)
     if not advice:
         yield Finding("View", "the driver's face and eyes show well")

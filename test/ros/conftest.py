@@ -1,9 +1,12 @@
 """Runs the installed executables as processes, and listens to them from a node of its own."""
 
+import collections
 import importlib.util
+import json
 import os
 import signal
 import subprocess
+import sys
 import time
 import uuid
 from pathlib import Path
@@ -12,6 +15,7 @@ import pytest
 
 # Only a hang takes this long; no test depends on how fast anything is.
 PATIENCE_S = 120
+Diagnostic = collections.namedtuple("Diagnostic", "level message values")
 
 
 class Graph:
@@ -19,19 +23,37 @@ class Graph:
         self._rclpy, self.prefix, self._logs = rclpy, prefix, logs
         self.namespace = f"/car_{uuid.uuid4().hex[:8]}/cabin"
         self.node = rclpy.create_node("test", namespace=self.namespace)
-        self.processes = {}
+        self.processes, self._diagnostics = {}, None
 
-    def run(self, name, *command):
+    def run(self, name, *command, **options):
         with (self._logs / f"{name}.log").open("w") as log:
             command = [str(part) for part in command]
-            self.processes[name] = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+            self.processes[name] = subprocess.Popen(command, stdout=log, stderr=log, **options)
         return self.processes[name]
 
-    def start(self, name, *parameters):
+    def start(self, name, *parameters, remap=(), name_as=None, **options):
         config = self.prefix / "share" / "dms" / "config" / "dms.yaml"
         arguments = ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", config]
         arguments += [part for parameter in parameters for part in ("-p", parameter)]
-        return self.run(name, self.prefix / "lib" / "dms" / name, *arguments)
+        arguments += [part for rule in remap for part in ("-r", rule)]
+        return self.run(name_as or name, self.prefix / "lib" / "dms" / name, *arguments, **options)
+
+    def publisher(self, topic, named=None):
+        from dms_ros.messages import message_type
+        from dms_ros.topics import TOPICS
+
+        kind, qos = TOPICS[topic]
+        return self.node.create_publisher(message_type(kind), named or topic, qos)
+
+    def status(self, name):
+        """The latest diagnostic of such a name as "face: status"."""
+        self._diagnostics = (
+            self.listen("/diagnostics") if self._diagnostics is None else self._diagnostics
+        )
+        statuses = (status for array in reversed(self._diagnostics) for status in array.status)
+        found = next((each for each in statuses if each.name == f"{self.namespace}/{name}"), None)
+        values = {each.key: each.value for each in found.values} if found else {}
+        return Diagnostic(found and found.level[0], found.message if found else "", values)
 
     def log(self, name):
         return (self._logs / f"{name}.log").read_text()
@@ -60,6 +82,7 @@ class Graph:
 
     def close(self):
         for process in self.processes.values():
+            process.send_signal(signal.SIGCONT)
             process.send_signal(signal.SIGINT)
         for process in self.processes.values():
             try:
@@ -83,3 +106,14 @@ def graph(tmp_path):
     yield graph
     graph.close()
     rclpy.shutdown()
+
+
+@pytest.fixture
+def with_autoware(graph, pytestconfig):
+    """An environment in which Autoware's, vision_msgs' and tf2's messages can be imported."""
+    import interfaces
+
+    setup = interfaces.build(pytestconfig.cache.mkdir("interfaces"))
+    dump = "import json, os; print(json.dumps(dict(os.environ)))"
+    command = ["bash", "-c", 'source "$0" && "$1" -c "$2"', setup, sys.executable, dump]
+    return json.loads(subprocess.check_output(command))

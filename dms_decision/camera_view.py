@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from dms_core.measurements import (
 from dms_core.settings import MountingSettings, Settings, ZoneSettings
 from dms_core.stamps import step_ns, to_ns, to_seconds
 from dms_decision.eyelids import LidState, OpenEyeBaseline, level_gap, openness
+from dms_decision.offered_mounting import OfferedMounting
 from dms_decision.posture import Posture
 from dms_decision.profile import CameraProfile
 from dms_decision.steady_gaze import SteadyGaze
@@ -58,6 +60,7 @@ class CameraView:
         self, settings: Settings, mounting: MountingSettings, known: CameraProfile | None
     ) -> None:
         self._settings, self._mounting, self._known = settings, mounting, known
+        self.offered: OfferedMounting | None = None
         self._driver_id: int | None = None
         self._previous_ns: int | None = None
         self._seen_ns: int | None = None
@@ -102,6 +105,8 @@ class CameraView:
         gaze = gaze and self._steady.step(seen.stamp_ns, gaze)
         yawning = seen.mouth_opening and seen.mouth_opening.value > _YAWNING
         head = seen.head
+        if gaze and share_open and car.reaches(self._settings.zone.calibration_min_speed_kmh):
+            self._try_offer(gaze, step_s)
         if (
             gaze
             and head
@@ -122,6 +127,14 @@ class CameraView:
             seen.mouth_opening,
             angle_deg(head.axes[:, 0], -unit(head.position)) if head else 0.0,
         )
+
+    def _try_offer(self, gaze: Direction, step_s: float) -> None:
+        if self._known or self.ahead.calibrated or self.ahead.recovering:
+            self.offered = None
+        elif self.offered and self.offered.is_borne_out(gaze, step_s):
+            self._mounting, self.offered = self.offered.mounting, None
+            self.ahead = StraightAhead(self._settings, self._mounting)
+            logging.getLogger("dms").info("Using the mounting from the car's transforms")
 
     def _recognise(self, seen: Gaze, head: HeadPose) -> None:
         """By the seat and the tracker's word; never by the face."""

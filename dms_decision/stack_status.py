@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dms_core.judgements import Decision, Event, EventType, Level, label
+from dms_core.judgements import Decision, Event, EventType, Level, Reason, label
 from dms_core.rule_settings import DegradedSettings
 from dms_core.stamps import to_seconds
 from dms_core.status import Severity, Status
@@ -12,13 +12,14 @@ from dms_decision.rules.degraded import HEAD_IN_SIGHT
 class StackStatus:
     """An error stops the car, so it is for three things only, and a glance is none of them.
 
-    It never warns, since Autoware stops the car for anything but OK.
+    Autoware stops it for a warning too, so there is one only until the first frame.
     """
 
     def __init__(self, settings: DegradedSettings) -> None:
         self._error_s = settings.error_s
         self._events: dict[int, Event] = {}  # Those that have not ended.
         self._lost_ns: int | None = None
+        self._has_begun = False
 
     def step(self, decision: Decision) -> Status:
         for event in decision.events:
@@ -40,6 +41,9 @@ class StackStatus:
         lost_s = 0.0 if self._lost_ns is None else to_seconds(decision.stamp_ns - self._lost_ns)
         if degraded and lost_s >= self._error_s:
             return Status(Severity.ERROR, f"monitoring is lost: {degraded.detail}")
+        self._has_begun |= Reason.NO_INPUT not in decision.readiness.reasons
+        if not self._has_begun:
+            return Status(Severity.WARN, "starting: no frames yet")
         return Status(
             Severity.OK, f"{label(warning.type)}: {warning.detail}" if warning.level else "ok"
         )

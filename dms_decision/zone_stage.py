@@ -21,6 +21,7 @@ from dms_decision.eyelids import LidState
 from dms_decision.fusion import FRESH_NS, fuse
 from dms_decision.head_hint import with_gaze_past_head
 from dms_decision.last_look import LastLook
+from dms_decision.offered_mounting import OfferedMounting
 from dms_decision.profile import Profile
 from dms_decision.straight_ahead import Change
 from dms_decision.vehicle_history import Car, VehicleHistory
@@ -45,7 +46,7 @@ class ZoneStage:
         self._vehicle = VehicleHistory(settings.vehicle)
         self._orders: dict[int, StampOrder] = defaultdict(StampOrder)
         self._queue = CameraQueue()
-        self._mounting = settings.mounting
+        self._offered: MountingSettings | None = None
         self.use(profile)
 
     def use(self, profile: Profile | None) -> None:
@@ -72,13 +73,11 @@ class ZoneStage:
         }
         return self._profile.model_copy(update=learned)
 
-    def mount(self, mounting: MountingSettings) -> None:
-        """Where the car says that the first camera is. A mounting in the settings outranks it."""
-        if self._settings.mounting.yaw_deg is None and mounting != self._mounting:
-            self._mounting = mounting
-            _log.info("By the car's transforms, the camera is at %s", mounting)
-            self._cameras.pop(0, None)
-            self._views.pop(0, None)
+    def offer(self, mounting: MountingSettings) -> None:
+        """Where the car says that the first camera is. Whatever else is known outranks it."""
+        self._offered = mounting
+        if first := self._cameras.get(0):
+            first.offered = OfferedMounting(mounting)
 
     def add_vehicle(self, state: VehicleState) -> None:
         self._vehicle.add(state)
@@ -176,8 +175,10 @@ class ZoneStage:
 
     def _add_camera(self, index: int) -> CameraView:
         known = dict(enumerate(self._profile.cameras if self._is_their_own else ())).get(index)
-        mounting = MountingSettings() if index else self._mounting
+        mounting = MountingSettings() if index else self._settings.mounting
         self._cameras[index] = CameraView(self._settings, mounting, known)
+        if self._offered and not index:
+            self.offer(self._offered)
         return self._cameras[index]
 
     def _heed(self, change: Change) -> None:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
 import time
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator
 
 from dms_core.configuration import changed
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.judgements import Reason
 from dms_core.measurements import CabinGaze, Frame
-from dms_core.stamps import to_seconds
+from dms_core.stamps import to_ns, to_seconds
 from dms_core.status import Severity, Status
 from dms_core.vehicle import KMH, RoadSigns, VehicleState
 from dms_io import from_messages, live
 from dms_io.inputs import is_table, open_input
 from dms_io.optics import Optics
+from dms_io.recording import Sample
 from dms_ros.back_pressure import IN_FLIGHT, BackPressure
 from dms_ros.messages import make_message
 from dms_ros.stage_node import StageNode
@@ -27,6 +30,16 @@ _STAGES_WAIT_S = 5.0
 _DISCOVERY_S = 0.5
 _DRAIN_S = 1.0  # Lets the last frames through, and readiness lapse, before the node exits.
 _STOP_WAIT_S = 5.0
+_LONGEST_WAIT_NS = to_ns(10.0)
+_LEADING_SAMPLES = 50  # Fewer than the topics' queues hold.
+
+
+def _from_first_frame(samples: Iterator[Sample]) -> tuple[Frame, Iterator[Sample]]:
+    """That frame, and the samples from just before it."""
+    leading: deque[Sample] = deque(maxlen=_LEADING_SAMPLES)
+    while not isinstance(first := next(samples), Frame):
+        leading.append(first)
+    return first, itertools.chain(leading, [first], samples)
 
 
 class CameraNode(StageNode):
@@ -128,22 +141,24 @@ class CameraNode(StageNode):
         pressures = [
             each for topic, each in self._pressures.items() if self.count_publishers(topic)
         ]
-        start: tuple[float, int, int] | None = None
-        for sample in self._recording.samples:
+        first, samples = _from_first_frame(self._recording.samples)
+        # On the wall clock, a recording keeps its intervals but starts now.
+        shift_ns = 0 if clock else self.now_ns() - first.stamp_ns
+        started, frame_ns = time.monotonic(), first.stamp_ns
+        for sample in samples:
             assert not isinstance(sample, CabinGaze)
-            if start is None:
-                # On the wall clock, a recording keeps its intervals but starts now.
-                shift_ns = 0 if clock else self.now_ns() - sample.stamp_ns
-                start = (time.monotonic(), sample.stamp_ns, shift_ns)
-            started, first_ns, shift_ns = start
-            due = started + to_seconds(sample.stamp_ns - first_ns) / self.settings.replay.rate
+            frame_ns = sample.stamp_ns if isinstance(sample, Frame) else frame_ns
+            # A report may have been latched hours ago, or be on another clock. None is waited for.
+            at_ns = min(max(sample.stamp_ns, frame_ns), frame_ns + _LONGEST_WAIT_NS)
+            due = started + to_seconds(at_ns - first.stamp_ns) / self.settings.replay.rate
             if stop.wait(max(0.0, due - time.monotonic())):
                 return
             for pressure in pressures if isinstance(sample, Frame) else ():
                 pressure.make_room_for(sample.stamp_ns + shift_ns)
             if clock:
-                now = self.encoder.time(max(0, sample.stamp_ns))
-                clock.publish(make_message("rosgraph_msgs/Clock", clock=now))
+                clock.publish(
+                    make_message("rosgraph_msgs/Clock", clock=self.encoder.time(max(0, at_ns)))
+                )
             self._publish(replace(sample, stamp_ns=sample.stamp_ns + shift_ns))
         self.get_logger().info("The recording has ended")
         self.finished = not stop.wait(_DRAIN_S)

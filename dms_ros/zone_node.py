@@ -54,7 +54,7 @@ class ZoneNode(StageNode):
         self._has_new_frames = False
         placed = self._frames.cabin_from(optical_frame_id(frame_id, self.settings.camera))
         if placed is not None and (mounting := mounting_of(placed, self.settings)):
-            self._stage.mount(mounting)
+            self._stage.offer(mounting)
 
     def _on_gaze(self, camera: int, message: Any) -> None:
         self.meter.heard()

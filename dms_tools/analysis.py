@@ -81,7 +81,7 @@ def analyze(
         raise InputError(f"{source}: a gaze table has no pictures for --video")
     placed = recording.cabin_from_optical
     if placed is not None and (mounting := mounting_of(placed, settings)):
-        chain.zone.mount(mounting)
+        chain.zone.offer(mounting)
     steps = chain.run(recording.samples)
     first = next(steps)
     results = Results(folder, first.decision.stamp_ns)

@@ -152,5 +152,9 @@ def autoware_drive(frames):
         t = START + index / 20
         yield t, "/road/camera_info", ROAD_INFO
         yield t, "/vehicle/status/velocity_status", velocity(t, 25.0)
-        yield t, "/road/signs", seen_in_2d(t, *[("2", (40 - index * 1.25, -12, 2))] * (index < 20))
+        yield (
+            t,
+            "/road/signs",
+            seen_in_2d(t, *[("2", (58 - index * 1.25, -12, 2))] * (12 <= index < 27)),
+        )
         yield t, "/cabin/image_raw/compressed", jpeg(t, frame.image)

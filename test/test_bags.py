@@ -280,7 +280,7 @@ def autoware_bag(road_frames, tmp_path_factory):
 
 def test_an_autoware_bag_needs_no_settings(dms, autoware_bag, tmp_path):
     assert dms("analyze", autoware_bag, "--out", tmp_path)[0] == 0
-    row, (event,) = read_rows(tmp_path / "frames.csv")[15], read_rows(tmp_path / "events.csv")
+    row, (event,) = read_rows(tmp_path / "frames.csv")[20], read_rows(tmp_path / "events.csv")
     assert [row[key] for key in ("speed_kmh", "gear", "zone", "readiness")] == [
         "90.00",
         "drive",

@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rig import Rig
 
+from dms_core.geometry import yaw_pitch
 from dms_core.judgements import Calibration, ReadinessState
+from dms_core.settings import MountingSettings
 
 PHONES = [LAP, (14, -45), (0, -35), (-36, -43), (30, -27), (-4, -21), (-23, -17)]
 
@@ -158,3 +160,18 @@ def test_a_phone_beside_the_cluster_does_not_become_the_cluster():
     rig.drive(300, checks=[phone, (30, -30, 0.7)])
     assert not rig.stage.finder.places.centres
     assert rig.look(1, phone).zone == "steering_wheel"
+
+
+@pytest.mark.parametrize(
+    ("error_deg", "is_used"), [(0, True), (8, True), (20, False), (-25, False)]
+)
+def test_a_mounting_from_the_cars_transforms_counts_only_if_the_gaze_bears_it_out(
+    error_deg, is_used
+):
+    rig = Rig()
+    yaw, pitch = yaw_pitch(rig.cameras[0].position)
+    rig.stage.offer(MountingSettings(yaw_deg=yaw, pitch_deg=pitch + error_deg))
+    assert not rig.look(5, (0, -error_deg), kmh=0).calibrated
+    assert rig.look(1, "road").calibrated is is_used
+    rig.drive(30)
+    assert (rig.error_deg() < 2, rig.alarms) == (True, set())

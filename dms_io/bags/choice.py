@@ -49,6 +49,7 @@ def image_topic(topics: Topics, wanted: str) -> str:
     # A camera's compressed copies are the same camera, and come after it in this order.
     cameras = {raw_topic(name): name for name in reversed(images)}
     choices = [n for n in cameras.values() if not n.endswith(("/overlay", "/compressedDepth"))]
+    choices = choices or images
     if len(choices) != 1:
         raise InputError(f"set replay.image_topic to one of {_listed(images)}")
     return choices[0]

@@ -13,6 +13,7 @@ from test_takeover import Stack
 
 from dms_core.judgements import EventType, Level, ReadinessState, Reason
 from dms_core.stamps import to_ns
+from dms_io.bags.bag import Bag
 from dms_io.from_messages import stamp_ns
 
 MOCK = Path(__file__).with_name("mock_stack.py")
@@ -47,6 +48,21 @@ def test_a_looping_autoware_bag_decides_as_analyze_does_on_every_lap(
     answers = [each for each in readiness if Reason.NO_INPUT not in each.reasons]
     firsts = [b for a, b in zip(answers, answers[1:]) if stamp_ns(b) < stamp_ns(a) - to_ns(1)]
     assert {each.state for each in firsts} == {ReadinessState.UNKNOWN}
+
+
+def test_dms_run_replays_an_autoware_bag_with_its_mounting_and_records_the_results(
+    graph, road_frames, tmp_path
+):
+    bag = car.write_bag(tmp_path / "bag", car.autoware_drive(road_frames))
+    command = (graph.prefix / "bin" / "dms", "run", bag, "--namespace", graph.namespace)
+    assert graph.wait_for(graph.run("run", *command, "--record", tmp_path / "kept")) == 0
+    assert ("readiness  ready" in graph.log("run"), "missed_sign" in graph.log("run")) == (
+        True,
+        True,
+    )
+    (kept,) = map(Bag, (tmp_path / "kept").iterdir())
+    assert len(list(kept.messages([f"{graph.namespace}/zone"]))) == len(road_frames)
+    assert not kept.damage
 
 
 def test_a_type_that_cannot_be_loaded_is_named(graph, with_autoware, road_frames, tmp_path):
@@ -110,6 +126,6 @@ def test_the_example_graph_names_the_status_of_a_default_monitor(graph):
     (unit,) = yaml.safe_load((ROOT / "config" / "autoware_diagnostics.yaml").read_text())["units"]
     graph.start("monitor")
     name = f"{unit['node']}: {unit['name']}".replace("/dms/", "")
-    graph.until(lambda: graph.status(name).level == OK)
+    graph.until(lambda: graph.status(name).level == WARN)
     graph.until(lambda: graph.status(name) == (ERROR, "monitoring is lost: no frames", {}))
     assert "no sign source" in graph.status("monitor: signs").message

@@ -167,4 +167,4 @@ def test_replay_launch_runs_a_bag_to_its_end(graph, short_bag):
     launch = graph.run("launch", "ros2", "launch", "dms", "replay.launch.py", *arguments)
     assert graph.wait_for(launch) == 0
     assert answers(readiness)[-1].header.stamp.sec == 1.7e9 + 1
-    assert graph.log("launch").count("finished cleanly") == 6
+    assert graph.log("launch").count("finished cleanly") == 7

@@ -7,6 +7,7 @@ import signal
 import sys
 from dataclasses import replace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -142,6 +143,23 @@ def test_6_a_compressed_sibling_is_named_and_can_be_used(graph, road_frames):
             driver.encoder.header(frame.stamp_ns),
         )
         return driver.make("sensor_msgs/CompressedImage", header=header, format="jpeg", data=data)
+
+    assert driver.answer_to(camera, packed).sighting.value == Sighting.DRIVER
+
+
+def test_6_a_video_topic_is_joined_at_its_next_key_frame(graph, road_frames):
+    from sensor_msgs.msg import CompressedImage
+
+    camera = graph.node.create_publisher(CompressedImage, "image_raw", 30)
+    driver, encoder = Driver(graph, road_frames), av.CodecContext.create("libx264", "w")
+    encoder.width, encoder.height, encoder.pix_fmt = 320, 240, "yuv420p"
+    encoder.options = {"g": "15", "tune": "zerolatency"}
+
+    def packed(frame):
+        (packet,) = encoder.encode(av.VideoFrame.from_ndarray(frame.image, format="bgr24"))
+        return CompressedImage(
+            header=driver.encoder.header(frame.stamp_ns), format="h264", data=bytes(packet)
+        )
 
     assert driver.answer_to(camera, packed).sighting.value == Sighting.DRIVER
 

@@ -65,7 +65,7 @@ class CameraSettings(Document):
     def _is_a_code(cls, code: str) -> str:
         if not re.fullmatch(r"([A-Za-z0-9 ]{3,4})?", code):
             raise ValueError("expected a code of four letters, as 'v4l2-ctl --list-formats' shows")
-        return code
+        return code.upper() if code.islower() else code
 
 
 class ReplaySettings(Document):

@@ -25,7 +25,7 @@ class _Class(Document):
     @model_validator(mode="before")
     @classmethod
     def _may_be_a_word(cls, given: Any) -> Any:
-        return {"type": given} if isinstance(given, str) else given
+        return given if isinstance(given, dict) else {"type": given}
 
     @model_validator(mode="after")
     def _has_its_limit(self) -> "_Class":

@@ -20,10 +20,9 @@ MOCK = Path(__file__).with_name("mock_stack.py")
 OK, WARN, ERROR = range(3)
 
 
-def test_a_looping_autoware_bag_decides_as_analyze_does_on_every_lap(
+def test_9_a_looping_autoware_bag_decides_alike_on_every_lap(
     graph, with_autoware, road_frames, tmp_path
 ):
-    """Pitfall 9."""
     bag = car.write_bag(tmp_path / "bag", car.autoware_drive(road_frames))
     states, readiness, events = map(graph.listen, ("driver_state", "readiness", "events"))
     graph.run("stack", sys.executable, MOCK, "play", bag, graph.namespace, env=with_autoware)

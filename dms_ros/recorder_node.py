@@ -51,7 +51,8 @@ class RecorderNode(StageNode):
 
     def _write(self, topic: str, kind: str, content: bytes) -> None:
         self.meter.heard()
-        self._attempt_to(lambda: self._writer.write(topic, kind, self.now_ns(), content))
+        # By the wall clock, as rosbag2 does: simulated time starts at zero, and then leaps.
+        self._attempt_to(lambda: self._writer.write(topic, kind, time.time_ns(), content))
 
     def _attempt_to(self, work: Callable[[], None]) -> None:
         """A full disk must not stop the monitor, which may share this process."""

@@ -140,6 +140,7 @@ def test_the_cabins_own_frame_outranks_the_usual_place_of_the_eyes():
             "assumed to look straight ahead",
         ),
         ([car.CAR], car.seen_in_3d(1, ("2", (30, -5, 1)), frame="map"), 0, "'map' is not fixed"),
+        ([car.CAR], car.seen_in_2d(1), 0, "no CameraInfo"),
         ([], car.seen_in_3d(1, ("bus", (30, -5, 1))), 0, "'bus' is no known class"),
     ],
 )

@@ -67,7 +67,12 @@ class SignSources:
         self._cameras: dict[str, CameraModel] = {}  # by frame
         self.lacks_camera = False
         self._knew_a_class = False
-        self.problem = ""  # Why the last detections could not be used, or not fully.
+        self._setup_problem = self._class_problem = ""
+
+    @property
+    def problem(self) -> str:
+        """Why detections cannot be used, or not fully."""
+        return self._setup_problem or ("" if self._knew_a_class else self._class_problem)
 
     def add_camera(self, message: Any) -> None:
         """The CameraInfo of `camera_topic`; with none, that of any camera."""
@@ -89,7 +94,7 @@ class SignSources:
 
     def _look_up(self, odometry: Any, at_ns: int) -> RoadSigns | None:
         if self._map is None:
-            self.problem = "odometry gives speed limits only with sign_source.map_file"
+            self._setup_problem = "odometry gives speed limits only with sign_source.map_file"
             return None
         if self._mapped_ns is not None and 0 <= at_ns - self._mapped_ns < _MAP_PERIOD_NS:
             return None
@@ -98,10 +103,11 @@ class SignSources:
 
     def _sightings(self, message: Any, is_flat: bool) -> Iterator[Sighted]:
         detections = [each for each in message.detections if len(each.results)]
-        if not detections:
+        frame = next(filter(None, map(from_messages.frame_id, (message, *detections))), "")
+        if not (frame or detections):
             return
-        frame = from_messages.frame_id(message) or from_messages.frame_id(detections[0])
-        self.problem = ""
+        # Even with no detections, so that what is missing is sought before the first sign.
+        self._setup_problem = ""
         placed, camera = self._placed(frame, is_flat), self._camera(frame) if is_flat else None
         if placed is None or (is_flat and camera is None):
             return
@@ -116,14 +122,17 @@ class SignSources:
             position = (placed @ (*own, 1.0))[:3]
             if 0 < _LEAST_AHEAD * math.hypot(*position) < position[0] < 1e4 and any(own):
                 yield Sighted(str(getattr(detection, "id", "")), meaning, score or 1.0, position)
-        if not self._knew_a_class:
-            self.problem = f"'{scored[0][0][:40]}' is no known class; see sign_source.classes_file"
+        if scored:
+            name = scored[0][0][:40]
+            self._class_problem = f"'{name}' is no known class; see sign_source.classes_file"
 
     def _camera(self, frame: str) -> CameraModel | None:
         camera = self._stated_camera or self._cameras.get(frame)
         self.lacks_camera = camera is None
         if camera is None:
-            self.problem = f"no CameraInfo has the frame '{frame}'; set sign_source.camera_info"
+            self._setup_problem = (
+                f"no CameraInfo has the frame '{frame}'; set sign_source.camera_info"
+            )
         return camera
 
     def _placed(self, frame: str, is_flat: bool) -> Array | None:
@@ -134,9 +143,9 @@ class SignSources:
                 return known
             remedy = "publish it on /tf_static, or set sign_source.pose"
             if not is_flat:
-                self.problem = f"the frame '{frame}' is not fixed to the car; {remedy}"
+                self._setup_problem = f"the frame '{frame}' is not fixed to the car; {remedy}"
                 return None
-            self.problem = f"the road camera is assumed to look straight ahead; {remedy}"
+            self._setup_problem = f"the road camera is assumed to look straight ahead; {remedy}"
             pose = [*np.multiply(_WINDSCREEN_M, (1, self._side, 1)), 0.0, 0.0, 0.0]
         turn = _BODY_FROM_OPTICAL if is_flat or "optical" in frame else np.eye(3)
         return pose_matrix(rotation(*pose[3:]) @ turn, pose[:3])

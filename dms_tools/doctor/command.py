@@ -6,8 +6,8 @@ from typing import Iterable
 
 from dms_core.settings import Settings
 from dms_core.status import Severity
+from dms_ros.installation import check_ros
 from dms_tools.doctor.finding import Finding
-from dms_tools.doctor.ros import check_ros
 from dms_tools.terminal import out
 
 _MARKS = {
@@ -30,7 +30,7 @@ def _passes(findings: Iterable[Finding]) -> bool:
 def run_doctor(settings: Settings, is_benchmark: bool) -> bool:
     """False if anything has failed."""
     if not is_benchmark:
-        _passes(check_ros())
+        _passes(Finding("ROS", status.text, status.severity) for status in check_ros())
     try:
         from dms_tools.doctor import benchmark, camera, networks
     except ImportError as error:  # On a Jetson, pip leaves out ONNX Runtime and OpenCV.

@@ -1,6 +1,6 @@
 """The launched graph under faults, under overload, and over a long run.
 
-python bench/live_graph.py faults | overload | soak [MINUTES]
+python bench/live_graph.py faults | loop | overload | soak [MINUTES]
 
 It needs `ros2 launch` and a built workspace, and keeps discovery to this machine.
 """
@@ -192,6 +192,29 @@ def faults() -> None:
         print(f"With no speed, {share:.0%} ready, and: {graph.status('monitor: vehicle').message}")
 
 
+def loop() -> None:
+    """As `ros2 bag play --loop` does it: old stamps, and a pause before each lap."""
+    messages = [ENCODER.image(frame) for frame in sample_frames(60)]
+    with launched("image_topic:=pictures") as graph:
+        publisher = graph.node.create_publisher(type(messages[0]), "pictures", 5)
+        graph.spin(60, publisher.get_subscription_count)
+        ended = 0.0
+        for pause_s in (5.0, 0.0, 1.0, 1.0):
+            graph.spin(pause_s)
+            stale = [each for each in graph.heard if each.is_ready]
+            lapse = next((h.at for h in graph.heard if stale and h.at > stale[-1].at), 0.0)
+            told = f"ready for {lapse - ended:.2f} s, " if lapse else ""
+            graph.heard.clear()
+            began = time.time()
+            for message in messages:
+                publisher.publish(message)
+                ended = time.time()
+                graph.spin(0.05)
+            first = next(each for each in graph.heard if each.is_answer)
+            told += f"resumed in {first.at - began:.2f} s, at once ready: {first.is_ready}"
+            print(f"Lap after {pause_s} s: {told}")
+
+
 def flood(
     graph: Graph, publisher: Any, messages: Iterator[Any], fps: float, seconds: float
 ) -> float:
@@ -285,4 +308,6 @@ if __name__ == "__main__":
     with ros_session([], sends_images=True):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
-        {"faults": faults, "overload": overload, "soak": soak}[sys.argv[1]](*sys.argv[2:])
+        {"faults": faults, "loop": loop, "overload": overload, "soak": soak}[sys.argv[1]](
+            *sys.argv[2:]
+        )

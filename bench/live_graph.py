@@ -44,6 +44,8 @@ from dms_ros.session import ros_session
 from dms_ros.topics import TOPICS
 
 FAULT_S = 4.0
+# As it is before this process picks its own DDS profile, which the nodes must not inherit.
+LAUNCH_ENVIRONMENT = {**os.environ, "PYTHONUNBUFFERED": "1"}
 NAMESPACE = f"/bench_{os.getpid()}"
 ENCODER = Encoder(make_message, "camera")
 SETTINGS = "/**: {ros__parameters: {mounting: {yaw_deg: -21.0, pitch_deg: -8.0}}}"
@@ -124,7 +126,7 @@ def launched(*arguments: str) -> Iterator[Graph]:
                 ["ros2", "launch", "dms", "dms.launch.py", *given],
                 stdout=file,
                 stderr=file,
-                env={**os.environ, "PYTHONUNBUFFERED": "1"},
+                env=LAUNCH_ENVIRONMENT,
             )
         graph = Graph(log)
         try:

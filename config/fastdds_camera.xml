@@ -14,6 +14,12 @@
   </transport_descriptors>
   <participant profile_name="dms_camera" is_default_profile="true">
     <rtps>
+      <!-- So that a node that has been respawned is soon found, as in fastdds_nodes.xml. -->
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
       <userTransports><transport_id>large_images</transport_id></userTransports>
     </rtps>
   </participant>

@@ -45,8 +45,8 @@ def log_through(node: StageNode) -> None:
 @contextmanager
 def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[Callable[[], bool]]:
     """Yields a function that tells whether Ctrl-C or SIGTERM has come."""
-    if sends_images and "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
-        profile = resource("config/fastdds_camera.xml")
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        profile = resource(f"config/fastdds_{'camera' if sends_images else 'nodes'}.xml")
         os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
     os.environ.setdefault("CYCLONEDDS_URI", f"file://{resource('config/cyclonedds.xml')}")
     received: list[int] = []  # No lock, which a second signal could find taken by the first.

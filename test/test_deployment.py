@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT
 
 FILES = ["Dockerfile", "launch/dms.launch.py", "launch/replay.launch.py", "config/dms.service"]
-PROFILES = ["config/cyclonedds.xml", "config/fastdds_camera.xml"]
+PROFILES = ["config/cyclonedds.xml", "config/fastdds_camera.xml", "config/fastdds_nodes.xml"]
 
 
 @pytest.mark.parametrize("name", FILES + PROFILES)

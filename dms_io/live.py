@@ -23,6 +23,7 @@ _PIPELINE = re.compile(r"[\w-]+\s(.*\s)?!\s.+", re.DOTALL)
 _URL = re.compile(r"[a-z][a-z0-9+]*://.+", re.IGNORECASE)
 _STREAM_TIMEOUT_S = 3.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 1.0
+_STALL_S, _STARTING_PICTURES = 1.0, 10  # Some cameras pause as they start.
 _MANUAL_EXPOSURE, _EXPOSURE_UNITS_PER_MS = 1, 10  # as V4L2 defines them
 
 
@@ -74,6 +75,16 @@ def live_pictures(camera: CameraSettings) -> Iterator[Array]:
     raise InputError(f"{printable(source)} stopped giving pictures")
 
 
+def _unbroken(pictures: Iterator[Array]) -> Iterator[Array]:
+    """After a stall, the pictures that have queued up would be stamped as new."""
+    latest = 0.0
+    for count, image in enumerate(pictures):
+        stalled_s, latest = time.monotonic() - latest, time.monotonic()
+        if count > _STARTING_PICTURES and stalled_s > _STALL_S:
+            raise InputError(f"the camera stalled for {stalled_s:.1f} s")
+        yield image
+
+
 def keep_watching(
     camera: CameraSettings,
     stop: threading.Event,
@@ -84,7 +95,7 @@ def keep_watching(
     retry_s = _FIRST_RETRY_S
     while not stop.is_set():
         try:
-            for image in live_pictures(camera):
+            for image in _unbroken(live_pictures(camera)):
                 if stop.is_set():
                     return
                 deliver(image)

@@ -2,8 +2,10 @@
 
 import sqlite3
 import struct
+import threading
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 from unittest import mock
 
 import cv2
@@ -170,6 +172,22 @@ def count_until_it_stops(source):
         for picture in live.live_pictures(CameraSettings(source=source)):
             pictures.append(picture)
     return len(pictures)
+
+
+def test_pictures_that_queued_up_in_a_stall_are_never_delivered(monkeypatch):
+    stop, delivered, problems, clock = threading.Event(), [], [], SimpleNamespace(now=0.0)
+
+    def pictures(_):
+        for index in range(30):
+            clock.now += 3.0 if index in (1, 20) else 0.03
+            yield index
+
+    monkeypatch.setattr(live, "live_pictures", pictures)
+    monkeypatch.setattr(live, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    live.keep_watching(
+        CameraSettings(), stop, delivered.append, lambda e: (problems.append(str(e)), stop.set())
+    )
+    assert (delivered, problems) == (list(range(20)), ["the camera stalled for 3.0 s"])
 
 
 def test_a_url_gives_its_pictures(tmp_path):

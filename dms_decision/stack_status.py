@@ -26,7 +26,8 @@ class StackStatus:
             self._events[event.id] = event
             if event.end_ns is not None:
                 del self._events[event.id]
-        by_type = {event.type: event for event in self._events.values()}
+        # Two rules can each raise `unresponsive`, and the milder must not hide the other.
+        by_type = {e.type: e for e in sorted(self._events.values(), key=lambda e: e.level)}
         degraded = by_type.get(EventType.DEGRADED)
         if degraded is None or degraded.detail in HEAD_IN_SIGHT:
             self._lost_ns = None

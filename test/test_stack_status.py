@@ -70,6 +70,11 @@ def test_a_failed_handover_is_an_error_until_it_is_answered_and_outlasts_another
     assert status.step(cockpit.spend(1, ROAD, **answer).decision).severity is Severity.OK
 
 
+def test_a_sleeper_under_automation_stays_an_error_when_they_turn_unavailable_too():
+    found = errors((2, ROAD), (60, CLOSED), fps=10, automated=True)
+    assert found == ([(8, "the driver is unresponsive")], False)
+
+
 def test_a_late_frame_is_never_ready_and_accepts_no_handover():
     cockpit = Cockpit(ROAD).spend(0.1, NO_FRAMES, hands_on=True)
     for index in range(1, 30):

@@ -33,6 +33,12 @@
       vehicle_csv: ""
       # The signs table that goes with a recording
       signs_csv: ""
+      # Its table of labelled spans
+      segments_csv: ""
+      # The first frame's time, for tables that go by a clock or a date
+      start_time: ""
+      # Added to the times in those tables
+      time_offset_s: 0.0
       # A constant speed, for want of a table
       # speed_kmh: 50.0
       # The cabin camera's topic, in a bag with several
@@ -141,6 +147,22 @@
       record: ""
       # The chime node's player, which reads a WAV file on stdin
       player: aplay -q
+
+    lane_change:
+      # A model from `dms train lane-change`; empty to predict nothing
+      model: ""
+
+    study:
+      # A shorter stay in a zone is no glance
+      min_glance_s: 0.12
+      # A longer loss of the gaze ends a glance
+      max_gap_s: 0.3
+      # A longer closure ends a glance
+      max_blink_s: 0.5
+      # The least speed of a saccade, where noise allows
+      saccade_dps: 30.0
+      # A shorter rest of the gaze is no fixation
+      min_fixation_s: 0.1
 
     warnings:
       # Which rules may warn while the driver drives

@@ -129,8 +129,10 @@ class HeadPose:
 
 def without_unsound(message: MessageT, *fields: str) -> MessageT:
     """Takes NaN and other impossible measurements for none at all."""
-    unsound = [name for name in fields if (part := getattr(message, name)) and not part.is_sound]
-    return replace(message, **dict.fromkeys(unsound)) if unsound else message
+    for name in fields:
+        if (part := getattr(message, name)) and not part.is_sound:
+            message = replace(message, **{name: None})
+    return message
 
 
 @dataclass(frozen=True)
@@ -161,3 +163,4 @@ class CabinGaze:
     eyes_open: bool | None = None  # Used only when there is no openness.
     calibrated: bool = True
     eyes_m: tuple[float, float, float] | None = None  # from their usual place
+    pupil_mm: float | None = None

@@ -71,6 +71,11 @@ class CameraSettings(Document):
 class ReplaySettings(Document):
     vehicle_csv: str = Field(default="", description="The vehicle table that goes with a recording")
     signs_csv: str = Field(default="", description="The signs table that goes with a recording")
+    segments_csv: str = Field(default="", description="Its table of labelled spans")
+    start_time: str = Field(
+        default="", description="The first frame's time, for tables that go by a clock or a date"
+    )
+    time_offset_s: float = number(0.0, -4e9, 4e9, "Added to the times in those tables")
     speed_kmh: Optional[float] = number(None, 0, 400, "A constant speed, for want of a table")
     image_topic: str = Field(
         default="", description="The cabin camera's topic, in a bag with several"
@@ -240,6 +245,20 @@ class OutputSettings(Document):
     )
 
 
+class LaneChangeSettings(Document):
+    model: str = Field(
+        default="", description="A model from `dms train lane-change`; empty to predict nothing"
+    )
+
+
+class StudySettings(Document):
+    min_glance_s: float = number(0.12, 0, 1, "A shorter stay in a zone is no glance")
+    max_gap_s: float = number(0.3, 0, 2, "A longer loss of the gaze ends a glance")
+    max_blink_s: float = number(0.5, 0, 2, "A longer closure ends a glance")
+    saccade_dps: float = number(30.0, 5, 300, "The least speed of a saccade, where noise allows")
+    min_fixation_s: float = number(0.1, 0.04, 1, "A shorter rest of the gaze is no fixation")
+
+
 class Settings(Document):
     camera: CameraSettings = Field(default_factory=CameraSettings)
     replay: ReplaySettings = Field(default_factory=ReplaySettings)
@@ -253,6 +272,8 @@ class Settings(Document):
     vehicle: VehicleSettings = Field(default_factory=VehicleSettings)
     sign_source: SignSourceSettings = Field(default_factory=SignSourceSettings)
     output: OutputSettings = Field(default_factory=OutputSettings)
+    lane_change: LaneChangeSettings = Field(default_factory=LaneChangeSettings)
+    study: StudySettings = Field(default_factory=StudySettings)
     warnings: rules.WarningSettings = Field(default_factory=rules.WarningSettings)
     distraction: rules.DistractionSettings = Field(default_factory=rules.DistractionSettings)
     road_center: rules.RoadCenterSettings = Field(default_factory=rules.RoadCenterSettings)

@@ -20,6 +20,7 @@ from dms_io.pictures import open_folder
 from dms_io.pixels import Depth
 from dms_io.recording import Recording, Sample, stamp_order
 from dms_io.strobe import Strobe
+from dms_io.times import Timebase
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -31,9 +32,12 @@ def is_table(path: Path) -> bool:
 def open_input(path: Path, settings: Settings, zone_names: Collection[str] = ()) -> Recording:
     """`zone_names` are those that a gaze table may use."""
     replay = settings.replay
-    tables = _read_tables(replay)
+    if replay.vehicle_csv and replay.speed_kmh is not None:
+        raise InputError("give a vehicle table or a constant speed, not both")
     recording = _open(path, replay.image_topic, settings, zone_names)
-    samples = _joined(path, recording.samples, tables, replay)
+    samples = _with_tables(path, recording, replay)
+    if replay.speed_kmh is not None:
+        samples = _at_speed(samples, replay.speed_kmh * KMH)
     if replay.other_cameras:
         if not recording.has_images:
             raise InputError(f"{path}: a gaze table cannot be joined with other cameras")
@@ -92,23 +96,12 @@ def _open(
             path, settings.replay.folder_fps, optics, Depth(settings.camera.bit_depth)
         )
     elif is_table(path):
-        recording = open_gaze_table(path, zone_names)
+        return open_gaze_table(path, zone_names)
     else:
         from dms_io.video import open_video
 
         recording = open_video(path, optics)
     return replace(recording, samples=_in_time(path, recording.samples))
-
-
-def _read_tables(replay: ReplaySettings) -> list[Sample]:
-    if replay.vehicle_csv and replay.speed_kmh is not None:
-        raise InputError("give a vehicle table or a constant speed, not both")
-    samples: list[Sample] = []
-    if replay.vehicle_csv:
-        samples += read_vehicle_table(Path(replay.vehicle_csv).expanduser())
-    if replay.signs_csv:
-        samples += read_signs_table(Path(replay.signs_csv).expanduser())
-    return sorted(samples, key=stamp_order)
 
 
 def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
@@ -127,29 +120,46 @@ def _in_time(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
         yield sample
 
 
-def _joined(
-    path: Path, samples: Iterator[Sample], tables: list[Sample], replay: ReplaySettings
-) -> Iterator[Sample]:
-    """A table replaces the same kind of sample in the recording, and a speed only the speed."""
+def _from_first_frame(path: Path, samples: Iterator[Sample]) -> tuple[int, Iterator[Sample]]:
+    """The first frame's stamp, and all the samples."""
+    leading = []
+    for sample in samples:
+        leading.append(sample)
+        if isinstance(sample, (Frame, CabinGaze)):
+            return sample.stamp_ns, itertools.chain(leading, samples)
+    raise InputError(f"{path}: there are no frames or rows in it")
+
+
+def _not_empty(path: Path, samples: Iterator[Sample]) -> Iterator[Sample]:
+    yield from _from_first_frame(path, samples)[1]
+
+
+def _with_tables(path: Path, recording: Recording, replay: ReplaySettings) -> Iterator[Sample]:
+    """A table replaces the same kind of sample in the recording."""
+    if not (replay.vehicle_csv or replay.signs_csv):
+        return _not_empty(path, recording.samples)
     replaced = (
         *((VehicleState,) if replay.vehicle_csv else ()),
         *((RoadSigns,) if replay.signs_csv else ()),
     )
-    kept = (sample for sample in samples if not isinstance(sample, replaced))
-    leading = []
-    for first in kept:
-        leading.append(first)
-        if isinstance(first, (Frame, CabinGaze)):
-            break
-    else:
-        raise InputError(f"{path}: there are no frames or rows in it")
-    merged: Iterator[Sample] = itertools.chain(leading, kept)
-    if tables:
-        shifted = (replace(row, stamp_ns=row.stamp_ns + first.stamp_ns) for row in tables)
-        merged = iter(heapq.merge(merged, shifted, key=stamp_order))
-    for sample in merged:
-        if replay.speed_kmh is not None and isinstance(sample, (Frame, CabinGaze)):
-            yield VehicleState(sample.stamp_ns, replay.speed_kmh * KMH)
-        elif replay.speed_kmh is not None and isinstance(sample, VehicleState):
+    kept = (sample for sample in recording.samples if not isinstance(sample, replaced))
+    first_ns, samples = _from_first_frame(path, kept)
+    timebase = Timebase.of(replay, first_ns, recording.clock)
+    rows: list[Sample] = []
+    if replay.vehicle_csv:
+        rows += read_vehicle_table(Path(replay.vehicle_csv).expanduser(), timebase)
+    if replay.signs_csv:
+        rows += read_signs_table(Path(replay.signs_csv).expanduser(), timebase)
+    rows.sort(key=stamp_order)
+    shifted = (replace(row, stamp_ns=row.stamp_ns + first_ns) for row in rows)
+    return iter(heapq.merge(samples, shifted, key=stamp_order))
+
+
+def _at_speed(samples: Iterator[Sample], speed_mps: float) -> Iterator[Sample]:
+    """It replaces only the speed."""
+    for sample in samples:
+        if isinstance(sample, (Frame, CabinGaze)):
+            yield VehicleState(sample.stamp_ns, speed_mps)
+        elif isinstance(sample, VehicleState):
             sample = replace(sample, speed_mps=None)
         yield sample

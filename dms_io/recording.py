@@ -8,6 +8,7 @@ from typing import Iterator, Union
 from dms_core.geometry import Array
 from dms_core.measurements import CabinGaze, Frame
 from dms_core.vehicle import RoadSigns, VehicleState
+from dms_io.times import Clock
 
 Sample = Union[VehicleState, RoadSigns, Frame, CabinGaze]
 
@@ -34,3 +35,4 @@ class Recording:
     has_images: bool = True
     sources: Sources = field(default_factory=Sources)
     cabin_from_optical: Array | None = None  # The first camera, if a bag's transforms place it.
+    clock: Clock | None = None  # That of its stamps, if it says.

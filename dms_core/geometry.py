@@ -59,7 +59,8 @@ def axes_along(first: Array, near_second: Array) -> Array:
 
 def angle_deg(first: Array, second: Array) -> float:
     """The angle between two unit vectors."""
-    return math.degrees(math.acos(min(1.0, max(-1.0, float(first @ second)))))
+    cosine = float(first.dot(second))
+    return math.degrees(math.acos(cosine if -1.0 < cosine < 1.0 else 1.0 if cosine > 0 else -1.0))
 
 
 def to_quaternion(axes: Array) -> Array:

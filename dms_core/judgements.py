@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from dms_core.measurements import Direction, Estimate, HeadPose, Sighting
 from dms_core.vehicle import VehicleState
@@ -12,6 +13,7 @@ from dms_core.vehicle import VehicleState
 UNKNOWN_ZONE = "unknown"
 
 
+@lru_cache(maxsize=None, typed=True)
 def label(member: IntEnum) -> str:
     """The word that files and logs use for a constant."""
     return member.name.lower()

@@ -7,6 +7,7 @@ from enum import Enum, auto
 NS_PER_S = 1_000_000_000
 # Further back than this, a stamp is a looped or rewound bag and not a late frame.
 _REWIND_NS = NS_PER_S
+_LONGEST_STEP_NS = NS_PER_S // 4
 
 
 def to_ns(seconds: float) -> int:
@@ -19,7 +20,10 @@ def to_seconds(nanoseconds: int) -> float:
 
 def step_ns(previous_ns: int | None, stamp_ns: int) -> int:
     """The time that a frame stands for. A gap in the frames is not time spent doing anything."""
-    return 0 if previous_ns is None else max(0, min(stamp_ns - previous_ns, NS_PER_S // 4))
+    if previous_ns is None or stamp_ns < previous_ns:
+        return 0
+    passed_ns = stamp_ns - previous_ns
+    return passed_ns if passed_ns < _LONGEST_STEP_NS else _LONGEST_STEP_NS
 
 
 class Order(Enum):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass, replace
-from typing import Iterable
+from typing import Sequence
 
 from dms_core.judgements import DriverWarning, Event, EventType, Level
 from dms_core.rule_settings import WarningSettings
@@ -37,12 +37,14 @@ class Arbiter:
         self.alarms: frozenset[EventType] = frozenset()  # Masked ones included.
 
     def step(
-        self, stamp_ns: int, findings: Iterable[Finding], car: Car, policy: Policy
+        self, stamp_ns: int, findings: Sequence[Finding], car: Car, policy: Policy
     ) -> tuple[Event, ...]:
         """Returns the events that began, rose or ended."""
         if self._told:
             self._told.told_ns += step_ns(self._previous_ns, stamp_ns)
         self._previous_ns = stamp_ns
+        if not (findings or self._episodes):
+            return ()
         before, self._episodes, changed = self._episodes, {}, []
         for finding in sorted(findings, key=lambda each: _FIRST.get(each.type, each.type)):
             key = (finding.type, finding.subject)

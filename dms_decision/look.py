@@ -20,7 +20,7 @@ _LOW_DEG = -15.0  # An unnamed place below this is where a phone may be held or 
 _PHONE_CHANCE = 0.25
 
 
-@dataclass(frozen=True)
+@dataclass
 class Look:
     """`None` means that the frame does not show it."""
 
@@ -91,6 +91,8 @@ class LookReader:
 
     def _bend_deg(self, car: Car) -> float:
         """The bearing of a point along a circle is half the turn that it takes to get there."""
+        if not car.yaw_rate_rps:
+            return 0.0
         bearing_deg = math.degrees(car.yaw_rate_rps) * self._settings.look_ahead_s / 2
         return max(-self._settings.max_bend_deg, min(self._settings.max_bend_deg, bearing_deg))
 

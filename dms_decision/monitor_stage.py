@@ -94,7 +94,7 @@ class MonitorStage:
             Degraded(settings.degraded.after_s),
             *(self._drowsy, self._attend, self._tunneling, self._sign_rule, availability),
         ]
-        self._findings: Sequence[Finding] = ()
+        self._findings: list[Finding] = []
         self._readiness = ReadinessJudge(settings.readiness, availability)
         self._looks.start_over()
         if self._handover:
@@ -177,7 +177,9 @@ class MonitorStage:
 
     def _judge(self, now: Situation, run_rules: bool, late: bool = False) -> tuple[Event, ...]:
         if run_rules:
-            self._findings = [finding for rule in self._rules for finding in rule.step(now)]
+            self._findings = []
+            for rule in self._rules:
+                self._findings += rule.step(now)
         present = replace(now, attention=None) if late else now
         request = self._handover.step(present) if self._handover else ()
         return self._arbiter.step(now.stamp_ns, (*self._findings, *request), now.car, now.policy)

@@ -126,19 +126,24 @@ class ReadinessJudge:
     ) -> tuple[Reason, ...]:
         limits = self._settings
         long_shut = self._open_ns is not None and _is_stale(self._open_ns, now)
-        holding = {
-            Reason.EYES_CLOSED: self.closure.seconds >= VALID_FOR_S
-            or (now.look.closed and long_shut),
-            Reason.LOOKING_AWAY: self.off_road.seconds > limits.max_driving_glance_s
+        against = []
+        if self.closure.seconds >= VALID_FOR_S or (now.look.closed and long_shut):
+            against.append(Reason.EYES_CLOSED)
+        if (
+            self.off_road.seconds > limits.max_driving_glance_s
             or self._away.seconds > limits.max_away_glance_s
-            or not _TIME_SHARING.isdisjoint(found),
-            Reason.ALARM: is_alarmed(alarms),
-            Reason.DROWSY: EventType.DROWSY in found,
-            Reason.POSTURE: self._slouch.seconds >= _POSTURE_S,
-            Reason.UNAVAILABLE: not _ASLEEP.isdisjoint(found),
-            **dict.fromkeys(self._availability.reasons, True),
-        }
-        return tuple(reason for reason, holds in holding.items() if holds)
+            or not _TIME_SHARING.isdisjoint(found)
+        ):
+            against.append(Reason.LOOKING_AWAY)
+        if alarms and is_alarmed(alarms):
+            against.append(Reason.ALARM)
+        if found and EventType.DROWSY in found:
+            against.append(Reason.DROWSY)
+        if self._slouch.seconds >= _POSTURE_S:
+            against.append(Reason.POSTURE)
+        if not _ASLEEP.isdisjoint(found):
+            against.append(Reason.UNAVAILABLE)
+        return tuple(dict.fromkeys((*against, *self._availability.reasons)))
 
     def _evidence_missing(self, now: Situation, attention: Attention) -> tuple[Reason, ...]:
         if attention.sighting is Sighting.AMBIGUOUS:
@@ -167,10 +172,8 @@ class ReadinessJudge:
         available = self._availability.available and Reason.UNAVAILABLE not in reasons
         if state is ReadinessState.UNKNOWN or Reason.NO_DRIVER in reasons:
             return Readiness(state, reasons, 0.0, None, math.inf, available, VALID_FOR_S)
-        away, closed = (
-            min(1.0, to_seconds(tally.total) / _RECENT_S)
-            for tally in (self._recently_away, self._recently_closed)
-        )
+        away = min(1.0, to_seconds(self._recently_away.total) / _RECENT_S)
+        closed = min(1.0, to_seconds(self._recently_closed.total) / _RECENT_S)
         expected_s = takeover_time.expected_s(
             max(away, Reason.LOOKING_AWAY in reasons),
             max(closed, Reason.EYES_CLOSED in reasons, Reason.DROWSY in reasons),

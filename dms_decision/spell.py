@@ -20,15 +20,12 @@ class Spell:
         self._bridges_unseen = bridges_unseen
         self.onset_ns: int | None = None
         self.held = False
+        self.seconds = 0.0
         self._ends_after_ns = to_ns(ends_after_s) - ROUNDING_NS
-        self._length_ns = 0
+        self.length_ns = 0
         self._against_ns = 0
         self._confirmed_ns = 0
         self._previous_ns: int | None = None
-
-    @property
-    def seconds(self) -> float:
-        return to_seconds(self._length_ns)
 
     def update(self, stamp_ns: int, evidence: bool | None) -> None:
         previous_ns, self._previous_ns = self._previous_ns, stamp_ns
@@ -41,8 +38,10 @@ class Spell:
                 self._end()
             elif evidence:
                 if gap_ns <= BRIDGED_NS:
-                    self._length_ns += gap_ns if self._bridges_unseen else frame_ns
-                self._against_ns = max(0, self._against_ns - frame_ns)
+                    self.length_ns += gap_ns if self._bridges_unseen else frame_ns
+                    self.seconds = to_seconds(self.length_ns)
+                if self._against_ns:
+                    self._against_ns = max(0, self._against_ns - frame_ns)
             elif evidence is not None:
                 self._against_ns += frame_ns
                 if self._against_ns >= (FLICK_NS if self.held else self._ends_after_ns):
@@ -53,8 +52,8 @@ class Spell:
                 self.onset_ns = stamp_ns
 
     def _end(self) -> None:
-        self.onset_ns, self.held = None, False
-        self._length_ns = self._against_ns = 0
+        self.onset_ns, self.held, self.seconds = None, False, 0.0
+        self.length_ns = self._against_ns = 0
 
 
 class Stint:
@@ -73,5 +72,5 @@ class Stint:
 
     def reaches(self, seconds: float) -> bool:
         """Only in a frame that shows it."""
-        length_ns = to_ns(self._spell.seconds) + self._first_frame_ns
+        length_ns = self._spell.length_ns + self._first_frame_ns
         return self._holds and length_ns + ROUNDING_NS >= to_ns(seconds)

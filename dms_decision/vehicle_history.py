@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections import deque
-from dataclasses import dataclass
 from typing import Any, Deque, Generic, TypeVar
 
 from dms_core.settings import VehicleSettings
@@ -17,6 +17,9 @@ _LAMP_OFF_NS = to_ns(0.6)  # Some cars report the indicator's lamp, which flashe
 _MODE_LEFT_OUT_NS = to_ns(0.15)
 _SLOPE_WINDOW_NS = to_ns(1.0)
 _MAX_SAMPLES = 2000
+_OFF_DUTY = frozenset((Gear.PARK, Gear.REVERSE))
+_flags_of = operator.attrgetter(*FLAGS)
+_NO_FLAGS = (None,) * len(FLAGS)
 SampleT = TypeVar("SampleT", VehicleState, RoadSigns)
 
 
@@ -39,31 +42,28 @@ class Inbox(Generic[SampleT]):
         return due
 
 
-@dataclass(frozen=True)
 class Car:
-    reported: VehicleState  # Each value that is still fresh.
-    speed_mps: float  # never negative
-    assumed: bool
-    acceleration_mps2: float = 0.0
-    yaw_rate_rps: float = 0.0  # Reported, or else from the steering.
+    """Rules ask it many times a frame, so what follows from the report is worked out once."""
+
+    def __init__(
+        self,
+        reported: VehicleState,
+        speed_mps: float,
+        assumed: bool,
+        acceleration_mps2: float,
+        yaw_rate_rps: float,
+    ) -> None:
+        self.reported = reported  # Each value that is still fresh.
+        self.speed_mps, self.assumed = speed_mps, assumed  # The speed is never negative.
+        self.acceleration_mps2 = acceleration_mps2
+        self.yaw_rate_rps = yaw_rate_rps  # Reported, or else from the steering.
+        self.automated = reported.automated is True  # Partial or unknown automation is manual.
+        self.off_duty = reported.gear in _OFF_DUTY
+        self.controls_touched = bool(reported.hands_on or reported.brake or reported.accelerator)
 
     def reaches(self, kmh: float) -> bool:
         # Messages hold speeds in single precision, which must not tip one across a threshold.
         return self.speed_mps >= kmh * KMH - 1e-4
-
-    @property
-    def automated(self) -> bool:
-        """Partial or unknown automation counts as manual."""
-        return self.reported.automated is True
-
-    @property
-    def off_duty(self) -> bool:
-        """Parked or reversing."""
-        return self.reported.gear is Gear.PARK or self.reported.gear is Gear.REVERSE
-
-    @property
-    def controls_touched(self) -> bool:
-        return bool(self.reported.hands_on or self.reported.brake or self.reported.accelerator)
 
     def __str__(self) -> str:
         return f"{'an assumed ' if self.assumed else ''}{self.speed_mps / KMH:.0f} km/h"
@@ -110,17 +110,19 @@ class VehicleHistory:
                     self._note_speed(stamp_ns, abs(value))
             elif name == "speed_mps":
                 self.impossible_speeds += 1
-        for name in FLAGS:
-            if (value := getattr(state, name)) is not None:
-                values[name] = (stamp_ns, value)
+        if (flags := _flags_of(state)) != _NO_FLAGS:
+            values.update(
+                {n: (stamp_ns, flag) for n, flag in zip(FLAGS, flags) if flag is not None}
+            )
         if state.gear:
             values["gear"] = (stamp_ns, state.gear)
-        if state.turn_signal > TurnSignal.OFF or (
-            state.turn_signal and self._age_ns("turn_signal", stamp_ns) > _LAMP_OFF_NS
+        if state.turn_signal and (
+            state.turn_signal > TurnSignal.OFF
+            or self._age_ns("turn_signal", stamp_ns) > _LAMP_OFF_NS
         ):
             values["turn_signal"] = (stamp_ns, state.turn_signal)
-        if self._age_ns("automated", stamp_ns) > _MODE_LEFT_OUT_NS:
-            values.pop("automated", None)
+        if "automated" in values and self._age_ns("automated", stamp_ns) > _MODE_LEFT_OUT_NS:
+            del values["automated"]
 
     def _age_ns(self, name: str, stamp_ns: int) -> float:
         return abs(stamp_ns - self._values[name][0]) if name in self._values else math.inf
@@ -141,5 +143,7 @@ class VehicleHistory:
     def _yaw_rate(self, reported: VehicleState) -> float:
         if reported.yaw_rate_rps is not None:
             return reported.yaw_rate_rps
-        tyres_rad = (reported.steering_rad or 0.0) / self._settings.steering_ratio
+        if not reported.steering_rad:
+            return 0.0
+        tyres_rad = reported.steering_rad / self._settings.steering_ratio
         return abs(reported.speed_mps or 0.0) * tyres_rad / self._settings.wheelbase_m

@@ -14,7 +14,7 @@ from dms_core.measurements import CabinGaze, Direction, Estimate, Gaze, HeadPose
 from dms_core.settings import MountingSettings, Settings
 from dms_core.stamps import Order, StampOrder
 from dms_core.vehicle import VehicleState
-from dms_decision.cabin import load_cabin
+from dms_decision.cabin import Cabin, load_cabin
 from dms_decision.camera_queue import CameraQueue, Instant
 from dms_decision.camera_view import CameraView, View, is_driving
 from dms_decision.eyelids import LidState
@@ -28,7 +28,7 @@ from dms_decision.vehicle_history import Car, VehicleHistory
 from dms_decision.zone_classifier import SAME_SEAT_M
 from dms_decision.zone_finder import Finding, ZoneFinder
 
-_ZONE_CENTRE_SIGMA_DEG = 8.0
+ZONE_CENTRE_SIGMA_DEG = 8.0
 _NEWS = {
     Change.CAMERA: "The camera has turned, or straight ahead was wrong; calibrating again",
     Change.SEAT: "The driver sits in a new place, which is now their usual one",
@@ -38,11 +38,20 @@ _NEWS = {
 _log = logging.getLogger("dms")
 
 
+def _centre_of(cabin: Cabin, zone: str) -> Direction | None:
+    centre = cabin.centres.get(zone)
+    return Direction(direction(*centre), ZONE_CENTRE_SIGMA_DEG) if centre else None
+
+
 class ZoneStage:
     def __init__(self, settings: Settings, profile: Profile | None = None) -> None:
         self._settings = settings
         self.cabin = load_cabin(settings)
         self._blank = Profile(side=settings.driver.side, zones=list(self.cabin.named))
+        self._named = {
+            name: (Finding(name, ((name, 1.0),)), _centre_of(self.cabin, name))
+            for name in self.cabin.kinds
+        }
         self._vehicle = VehicleHistory(settings.vehicle)
         self._orders: dict[int, StampOrder] = defaultdict(StampOrder)
         self._queue = CameraQueue()
@@ -155,8 +164,7 @@ class ZoneStage:
         gaze = None if eyes is Eyes.CLOSED else row.gaze
         found = self.finder.find(row.stamp_ns, gaze, head)
         if row.gaze is None and row.zone and eyes is not Eyes.CLOSED:
-            found, centre = Finding(row.zone, ((row.zone, 1.0),)), self.cabin.centres.get(row.zone)
-            gaze = Direction(direction(*centre), _ZONE_CENTRE_SIGMA_DEG) if centre else None
+            found, gaze = self._named[row.zone]
         if not row.has_lids and eyes is not Eyes.CLOSED and found.zone != UNKNOWN_ZONE:
             eyes = Eyes.OPEN  # A tracker that measures a gaze sees open eyes.
         present = (eyes is not Eyes.UNKNOWN or gaze is not None) if row.face is None else row.face

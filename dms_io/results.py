@@ -6,6 +6,8 @@ import csv
 import json
 import math
 from collections import Counter
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
@@ -14,7 +16,7 @@ from dms_core.judgements import Attention, Decision, DriverState, Event, Eyes, V
 from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
-from dms_core.vehicle import FLAGS, KMH, VehicleState
+from dms_core.vehicle import FLAGS, KMH, Gear, TurnSignal
 from dms_io.drive_tables import EYE_COLUMNS, VEHICLE_COLUMNS
 from dms_io.recording import Sources
 
@@ -33,35 +35,48 @@ _FRAME_COLUMNS = (
     *(*EYE_COLUMNS, "zone_probability", "calibration", "glance", "glance_pattern"),
 )
 _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
+_NO_TRIPLE = ("", "", "")
+_reported = attrgetter("turn_signal", "gear", "steering_rad", "yaw_rate_rps", *FLAGS)
+_FORMATS = [f"%.{decimals}f" for decimals in range(10)]
 _EYES_OPEN_CELLS = {Eyes.OPEN: 1, Eyes.CLOSED: 0}
 
 
+@lru_cache(maxsize=4096)  # Most columns change slowly, or not at all.
 def cell(value: float | None, decimals: int = 2) -> str:
-    return "" if value is None else f"{round(value, decimals) + 0.0:.{decimals}f}"  # Never "-0.00".
+    if value is None:
+        return ""
+    text = _FORMATS[decimals] % value
+    return (
+        text[1:] if -1 < value <= 0 and text[0] == "-" and not float(text) else text
+    )  # No "-0.0".
 
 
 def measure_cells(attention: Attention) -> list[str]:
     head, gaze, openness = attention.head, attention.gaze, attention.eye_openness
-    angles: tuple[float | None, ...] = yaw_pitch_roll(head.axes) if head else (None,) * 3
-    angles += (*yaw_pitch(gaze.vector), gaze.sigma_deg) if gaze else (None,) * 3
-    face = str(int(attention.sighting is Sighting.DRIVER))
-    return [face, *map(cell, angles), cell(openness.value if openness else None, 3)]
+    return [
+        "1" if attention.sighting is Sighting.DRIVER else "0",
+        *(map(cell, yaw_pitch_roll(head.axes)) if head else _NO_TRIPLE),
+        *(map(cell, (*yaw_pitch(gaze.vector), gaze.sigma_deg)) if gaze else _NO_TRIPLE),
+        cell(openness.value, 3) if openness else "",
+    ]
 
 
-def _vehicle_cells(state: VehicleState) -> list[object]:
+@lru_cache(maxsize=256)
+def _vehicle_cells(
+    turn_signal: TurnSignal, gear: Gear, steering: float | None, yaw_rate: float | None, *flags: Any
+) -> tuple[object, ...]:
     """With these, frames.csv read as a gaze table gives the same events."""
-    words = (label(constant) if constant else "" for constant in (state.turn_signal, state.gear))
-    turns = (cell(rad and math.degrees(rad)) for rad in (state.steering_rad, state.yaw_rate_rps))
-    flags = (getattr(state, name) for name in FLAGS)
-    return [*words, *turns, *("" if flag is None else int(flag) for flag in flags)]
+    words = (label(constant) if constant else "" for constant in (turn_signal, gear))
+    turns = (cell(rad and math.degrees(rad)) for rad in (steering, yaw_rate))
+    return (*words, *turns, *("" if flag is None else int(flag) for flag in flags))
 
 
 def _zone_cells(attention: Attention) -> list[str]:
     head, glance = attention.head, attention.glance
-    eyes_m = head.position.tolist() if head else (None,) * 3
+    eyes_m = [cell(m, 3) for m in head.position.tolist()] if head else _NO_TRIPLE
     chance = cell(dict(attention.chances).get(attention.zone), 3)
     verdict = (label(glance.kind), glance.pattern) if glance else ("", "")
-    return [*(cell(m, 3) for m in eyes_m), chance, label(attention.calibration), *verdict]
+    return [*eyes_m, chance, label(attention.calibration), *verdict]
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -90,7 +105,7 @@ class Results:
         self.last_ns = first_ns
 
     def _t(self, stamp_ns: int, decimals: int = 3) -> str:
-        return cell(to_seconds(stamp_ns - self._first_ns), decimals)
+        return _FORMATS[decimals] % to_seconds(stamp_ns - self._first_ns)
 
     def add_events(self, events: Iterable[Event]) -> None:
         self._events.update((event.id, event) for event in events)
@@ -124,7 +139,7 @@ class Results:
                 cell(driver.attend_buffer_s),
                 cell(driver.road_center_share, 3),
                 cell(driver.speed_limit_mps and driver.speed_limit_mps / KMH, 1),
-                *_vehicle_cells(driver.vehicle),
+                *_vehicle_cells(*_reported(driver.vehicle)),
                 *_zone_cells(attention),
             )
         )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _SETTLED_NS = to_ns(60.0)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     decision: Decision
     is_frame: bool = True  # False for a tick across a gap.
@@ -104,16 +104,15 @@ class Chain:
 
     def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
         for attention in frames:
-            yield from self._ticks_until(attention.stamp_ns)
+            fresh_until_ns = self._monitor.fresh_until_ns
+            if fresh_until_ns is not None and fresh_until_ns < attention.stamp_ns:
+                yield from self._ticks(fresh_until_ns, attention.stamp_ns)
             if decision := self._monitor.step(attention):
                 self._last_ns = attention.stamp_ns
                 seen, self._seen = self._seen, None
                 yield Step(decision, seen=seen)
 
-    def _ticks_until(self, stamp_ns: int) -> Iterator[Step]:
-        first_ns = self._monitor.fresh_until_ns
-        if first_ns is None:
-            return
+    def _ticks(self, first_ns: int, stamp_ns: int) -> Iterator[Step]:
         if self._ticked_ns is not None:
             first_ns = max(first_ns, self._ticked_ns + TICK_NS)
         end_ns = min(stamp_ns, first_ns + _SETTLED_NS)

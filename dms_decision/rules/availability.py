@@ -39,21 +39,24 @@ class Availability(Rule):
         stamp_ns, reported = now.stamp_ns, now.car.reported
         if self._first_ns is None:
             self._first_ns = stamp_ns
-        self._met_ns.update(dict.fromkeys(self._criteria(now), stamp_ns))
-        met = sum(stamp_ns - at_ns < self._window_ns for at_ns in self._met_ns.values())
+        for criterion in self._criteria(now):
+            self._met_ns[criterion] = stamp_ns
+        # Enough have held in the window if the one that is that far from the latest has.
+        latest_ns = sorted(self._met_ns.values())[-_NEEDED:]
+        met = len(latest_ns) == _NEEDED and stamp_ns - latest_ns[0] < self._window_ns
         if reported.seated is not False:
             self._left_seat_ns = None
         elif self._left_seat_ns is None:
             self._left_seat_ns = stamp_ns
 
-        found = {
-            Reason.OUT_OF_SEAT: self._left_seat_ns is not None
-            and stamp_ns - self._left_seat_ns > to_ns(self._settings.out_of_seat_s),
-            Reason.UNBELTED: reported.belted is False,
-            Reason.UNAVAILABLE: met < _NEEDED and stamp_ns - self._first_ns >= self._window_ns,
-        }
-        self.reasons = tuple(reason for reason, holds in found.items() if holds)
-        self.available = met >= _NEEDED and not self.reasons
+        left_ns, self.reasons = self._left_seat_ns, ()
+        if left_ns is not None and stamp_ns - left_ns > to_ns(self._settings.out_of_seat_s):
+            self.reasons += (Reason.OUT_OF_SEAT,)
+        if reported.belted is False:
+            self.reasons += (Reason.UNBELTED,)
+        if not met and stamp_ns - self._first_ns >= self._window_ns:
+            self.reasons += (Reason.UNAVAILABLE,)
+        self.available = met and not self.reasons
         if not (self.reasons and now.car.automated):
             self._raised_ns = None
             return ()
@@ -83,7 +86,8 @@ class Availability(Rule):
         return met
 
     def _has_moved(self, part: str, pointing: Array) -> bool:
-        moved = angle_deg(self._rested_at.setdefault(part, pointing), pointing) >= _MOVEMENT_DEG
+        rested_at = self._rested_at.setdefault(part, pointing)
+        moved = rested_at is not pointing and angle_deg(rested_at, pointing) >= _MOVEMENT_DEG
         if moved:
             self._rested_at[part] = pointing
         return moved

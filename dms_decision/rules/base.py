@@ -14,7 +14,7 @@ from dms_decision.spell import Spell
 from dms_decision.vehicle_history import Car
 
 
-@dataclass(frozen=True)
+@dataclass
 class Situation:
     stamp_ns: int
     frame_ns: int  # The time that this frame stands for; zero when time has passed without one.
@@ -43,7 +43,7 @@ class Finding:
 
 
 def held_over(findings: Sequence[Finding]) -> Sequence[Finding]:
-    return [replace(each, in_sight=False) if each.in_sight else each for each in findings]
+    return findings and [replace(f, in_sight=False) if f.in_sight else f for f in findings]
 
 
 class Rule(ABC):

@@ -42,18 +42,20 @@ class Drowsy(Rule):
         self.blinks, self._yawn = BlinkCounter(), Yawn(settings)
         self._tallies = [Tally(settings.window_s) for _ in range(5)]
         self._findings: Sequence[Finding] = ()
+        self._is_counting = False  # A tracker with no lids leaves nothing to keep up to date.
         self.state = Drowsiness()
 
     def step(self, now: Situation) -> Sequence[Finding]:
         yawned_before, yawns = self._yawn.count, self._yawn.step(now)
-        self._findings = held_over(self._findings)
+        new_yawns, self._findings = self._yawn.count - yawned_before, held_over(self._findings)
         if now.car.reported.gear is Gear.PARK:  # The driver may rest, or be another next time.
             self._findings = ()
             for tally in self._tallies:
                 tally.clear()
-        if now.attention:
-            counted = self._count(now, now.attention, self._yawn.count - yawned_before)
+        if now.attention and (now.attention.eye_openness or new_yawns or self._is_counting):
+            counted = self._count(now, now.attention, new_yawns)
             self.state = self._measure()
+            self._is_counting = any(tally.total for tally in self._tallies)
             if counted and self.state.perclos is not None:
                 self._judge(self.state.perclos)
         return [*self._findings, *yawns]

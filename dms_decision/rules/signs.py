@@ -57,6 +57,8 @@ class SignAwareness(Rule):
 
     @property
     def limit_mps(self) -> float | None:
+        if not (self._notices or self._mapped):
+            return None
         notices = filter(None, (*self._notices.values(), self._mapped))
         return next((each.limit_mps for each in notices if each.range_m > 0), None)
 

@@ -34,6 +34,7 @@ class Moment:
     vehicle: VehicleState
     signs: RoadSigns
     beat: Hashable  # The same for each frame that stands at one place in a repeated step.
+    pupil_mm: float | None = None  # The apparent diameter, once the moment has been drawn.
 
 
 def _approach(lag_s: float, step_s: float) -> float:

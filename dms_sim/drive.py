@@ -13,6 +13,7 @@ from dms_core.geometry import Array, direction
 from dms_core.measurements import CameraModel, Frame
 from dms_core.stamps import to_seconds
 from dms_sim.behaviour import Moment, act
+from dms_sim.eyeball import Eyeball
 from dms_sim.lighting import Light
 from dms_sim.person import Outfit, Person, Pose
 from dms_sim.renderer import Renderer
@@ -22,6 +23,7 @@ from dms_sim.view import CAMERA_PLACES, FACE, SEAT_SPACING_M, View
 
 _REMEMBERED_FRAMES = 150
 _CABIN_BRIGHTNESS = {"day": 0.1, "side": 0.1, "dusk": 0.02, "infrared": 0.004}
+_CORNEA_INDEX, _IRIS_SETBACK_MM = 1.35, 0.6  # as in shaders/eye.frag
 
 
 def camera_of(script: Script) -> CameraModel:
@@ -31,6 +33,12 @@ def camera_of(script: Script) -> CameraModel:
 def _passenger_pose(t: float, seat: Array) -> Pose:
     yaw, pitch = 20 * math.sin(0.6 * t), -8 + 8 * math.sin(0.35 * t)
     return Pose((yaw, pitch, 0.0), direction(1.3 * yaw, 1.3 * pitch), seat=seat)
+
+
+def _cornea_magnification(ball: Eyeball) -> float:
+    """How much larger than it is the pupil looks from the front: about 1.12."""
+    depth = ball.cornea_centre + ball.cornea_radius - ball.iris_depth + _IRIS_SETBACK_MM
+    return 1 / (1 - depth / ball.cornea_radius * (1 - 1 / _CORNEA_INDEX))
 
 
 def simulate(
@@ -51,6 +59,10 @@ def simulate(
     with closing(Renderer(script.width, script.height)) as renderer:
         driver = Person(script.driver, Outfit(script.glasses, script.mask, script.fringe))
         passenger = None if script.passenger is None else Person(script.passenger)
+        apparent_per_radius = 2 * _cornea_magnification(driver.ball)
+        if script.pupil_mm is not None:
+            light = replace(light, pupil_mm=script.pupil_mm / apparent_per_radius)
+        pupil_mm = light.pupil_mm * apparent_per_radius
 
         def draw(moment: Moment) -> Array:
             figures = [] if moment.hidden else [driver.posed(moment.pose)]
@@ -68,4 +80,5 @@ def simulate(
                 if len(lately) > _REMEMBERED_FRAMES:
                     del lately[next(iter(lately))]
             image = sensor.record(clean, random)
-            yield Frame(moment.stamp_ns, image, view.camera), replace(moment, pose=pose)
+            truth = replace(moment, pose=pose, pupil_mm=pupil_mm)
+            yield Frame(moment.stamp_ns, image, view.camera), truth

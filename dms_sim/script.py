@@ -63,6 +63,8 @@ class Script(Document):
     glasses: Literal["none", "clear", "dark"] = "none"
     mask: bool = False
     fringe: bool = False
+    # The diameter as it looks through the cornea. Without it, the light sets one.
+    pupil_mm: Optional[float] = Field(None, ge=1.5, le=9)
     passenger: Optional[int] = Field(None, ge=0)
     speed_kmh: float = Field(72.0, ge=0, le=400)
     reuse_frames: bool = False  # A step that was acted lately is shown again, not rendered anew.

@@ -24,11 +24,11 @@ from dms_sim.behaviour import Moment, check_targets
 from dms_sim.drive import camera_of, simulate
 from dms_sim.person import eye_point
 from dms_sim.script import Script, read_script
-from dms_tools.analysis import Progress, unwatched
+from dms_tools.progress import Progress, unwatched
 
 _TRUTH_COLUMNS = (
     *("t", "gaze_yaw_deg", "gaze_pitch_deg", "head_yaw_deg", "head_pitch_deg", "head_roll_deg"),
-    *("eye_openness", "zone", "face"),
+    *("eye_openness", "zone", "face", "pupil_mm"),
 )
 _SIGN_COLUMNS = ("t", "id", "type", "speed_limit_kmh", "x_m", "y_m", "z_m")
 _CRF = 20
@@ -84,12 +84,12 @@ def _t(moment: Moment) -> str:
 
 def _truth(moment: Moment, cabin: Cabin) -> list[str]:
     if moment.hidden:
-        return [_t(moment), *[""] * (len(_TRUTH_COLUMNS) - 2), "0"]
+        return [_t(moment), *[""] * (len(_TRUTH_COLUMNS) - 3), "0", ""]
     pose = moment.pose
     gaze = yaw_pitch(pose.gaze)
     numbers = map(cell, (*gaze, *pose.head_deg, pose.openness))
     zone = cabin.zone_at(*gaze, eye_point(rotation(*pose.head_deg), pose.seat))
-    return [_t(moment), *numbers, zone if pose.openness > 0.2 else "", "1"]
+    return [_t(moment), *numbers, zone if pose.openness > 0.2 else "", "1", cell(moment.pupil_mm)]
 
 
 def _sign_rows(moments: list[Moment]) -> Iterator[list[str]]:

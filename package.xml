@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>dms</name>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <description>A driver monitor: gaze zones, warnings and takeover readiness from one camera</description>
   <maintainer email="maintainers@dms.example">The dms maintainers</maintainer>
   <license>Apache-2.0</license>

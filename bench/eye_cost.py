@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dms_core.onnx_session import open_file
 from dms_perception.eye_network import SHIPPED
-from dms_perception.network import open_file
 
 ROUNDS, RUNS = 30, 100
 

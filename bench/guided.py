@@ -18,12 +18,12 @@ from dms_decision.cabin import load_cabin
 from dms_io.inputs import open_input
 from dms_io.tables import Table
 from dms_sim.script import read_script
-from dms_tools.analysis import unwatched
 from dms_tools.calibration.guided import calibrate
 from dms_tools.calibration.prompts import schedule
 from dms_tools.calibration.scores import ZoneScores
 from dms_tools.calibration.watching import watch_recording
 from dms_tools.chain import Chain
+from dms_tools.progress import unwatched
 
 LAYOUTS, DRIVERS = ("zones_4", "zones_9", "zones_17"), 8
 _TRANSITION_S, _OPEN = 0.25, 0.9

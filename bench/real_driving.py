@@ -17,7 +17,7 @@ import numpy as np
 
 from dms_core.configuration import load_settings
 from dms_io.results import write_csv
-from dms_tools.analysis import Analysis, analyze
+from dms_tools.analysis import Analysis, Job, analyze
 
 Rows = List[Dict[str, str]]
 
@@ -37,7 +37,7 @@ def run(rows: Rows) -> Analysis:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "gaze.csv")
         write_csv(table, list(rows[0]), (list(row.values()) for row in rows))
-        return analyze(table, Path(folder, "out"), SETTINGS)
+        return analyze(Job(table, Path(folder, "out"), SETTINGS))
 
 
 def alarms(result: Analysis) -> list[str]:

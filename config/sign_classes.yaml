@@ -1,5 +1,5 @@
 # What a sign detector's classes mean. For another detector, copy this file and name the copy in
-# sign_source.classes_file. A class that is not listed is taken for something other than a sign.
+# sign_source.classes_file. A class that is not listed is ignored.
 format_version: 1
 classes:
   # GTSRB, the German Traffic Sign Recognition Benchmark.
@@ -33,6 +33,10 @@ classes:
   yield: yield
   end_of_limit: end_of_limit
   other: other
+  # These are no signs. They raise no event, and `dms analyze` measures the gaze on them.
+  vehicle: vehicle
+  pedestrian: pedestrian
+  billboard: billboard
   # A name that ends in * takes its limit from the number that stands there.
   de274-*: {speed_limit_kmh: "*"}
   de274_1-*: {speed_limit_kmh: "*"}

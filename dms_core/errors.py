@@ -6,3 +6,9 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return " ".join(super().__str__().split())
+
+
+def one_line(error: "InputError | OSError") -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -226,6 +226,22 @@ class HandoverStatus:
     in_control: bool = False  # Hands on, a pedal pressed, or the mode turned manual.
 
 
+class LaneChange(IntEnum):
+    UNKNOWN = 0
+    KEEP = 1
+    LEFT = 2
+    RIGHT = 3
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What the last seconds of glances are most like, with the chance of a change to each side."""
+
+    change: LaneChange = LaneChange.UNKNOWN
+    left: float = 0.0
+    right: float = 0.0
+
+
 @dataclass(frozen=True)
 class DriverState:
     attention: Attention
@@ -243,6 +259,8 @@ class DriverState:
     road_center_share: float | None
     speed_limit_mps: float | None
     signs: tuple[int, ...]  # How many have had each verdict.
+    ended_blink_s: float | None  # The length of a blink that ends with this frame.
+    intent: Intent
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,17 @@ class SignType(IntEnum):
     STOP = 3
     YIELD = 4
     MAP_LIMIT = 5  # No sign, but the limit that a map gives for where the car is now.
+    VEHICLE = 6
+    PEDESTRIAN = 7
+    BILLBOARD = 8
+
+
+# The things outside that are no signs, each with its usual width and height.
+OBJECT_SIZES_M = {
+    SignType.VEHICLE: (2.0, 1.6),
+    SignType.PEDESTRIAN: (0.6, 1.7),
+    SignType.BILLBOARD: (6.0, 3.0),
+}
 
 
 @dataclass(frozen=True)

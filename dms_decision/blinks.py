@@ -17,6 +17,7 @@ _LONGEST_NS = to_ns(1.0)  # A longer closure is a microsleep.
 class BlinkCounter:
     def __init__(self) -> None:
         self.count = 0
+        self.latest_ns: tuple[int, int] | None = None  # its start and end
         self._recent: deque[tuple[int, float, float]] = deque()
         self._down_ns: int | None = None
         self._before = 0.0
@@ -36,7 +37,7 @@ class BlinkCounter:
             self._down_ns = None
         elif openness > _UP * self._before:
             began_ns, self._down_ns = self._down_ns, None
-            self.count += 1
+            self.count, self.latest_ns = self.count + 1, (began_ns, stamp_ns)
             self._recent.clear()
         self._recent.append((stamp_ns, openness, attention.eye_openness.sigma))
         while stamp_ns - self._recent[0][0] > _JUST_BEFORE_NS:

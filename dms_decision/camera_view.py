@@ -99,7 +99,7 @@ class CameraView:
         share_open = None
         if gap := level_gap(seen):
             if not car.automated:
-                self._baseline.learn(gap.value, step_s)
+                self._learn_lids(gap.value, step_s)
             share_open = openness(gap, self._baseline.gap_m)
         gaze = None if self._lids.judge(share_open) is Eyes.CLOSED else seen.gaze
         gaze = gaze and self._steady.step(seen.stamp_ns, gaze)
@@ -113,9 +113,7 @@ class CameraView:
             and is_driving(car, self._settings.zone)
             and not (yawning or head.is_trail)
         ):
-            self.change = self.ahead.learn(gaze, head, step_s) or self.change
-            if self.change is Change.DRIVER:
-                self._baseline = OpenEyeBaseline()
+            self._learn_ahead(gaze, head, step_s)
 
         return View(
             seen.stamp_ns,
@@ -127,6 +125,14 @@ class CameraView:
             seen.mouth_opening,
             angle_deg(head.axes[:, 0], -unit(head.position)) if head else 0.0,
         )
+
+    def _learn_lids(self, gap_m: float, step_s: float) -> None:
+        self._baseline.learn(gap_m, step_s)
+
+    def _learn_ahead(self, gaze: Direction, head: HeadPose, step_s: float) -> None:
+        self.change = self.ahead.learn(gaze, head, step_s) or self.change
+        if self.change is Change.DRIVER:
+            self._baseline = OpenEyeBaseline()
 
     def _try_offer(self, gaze: Direction, step_s: float) -> None:
         if self._known or self.ahead.calibrated or self.ahead.recovering:

@@ -13,16 +13,18 @@ from dms_core.judgements import (
     Event,
     Eyes,
     HandoverStage,
+    Intent,
     Readiness,
     Reason,
     ZoneKind,
 )
 from dms_core.measurements import without_unsound
 from dms_core.settings import Settings
-from dms_core.stamps import Order, StampOrder, step_ns, to_ns
+from dms_core.stamps import Order, StampOrder, step_ns, to_ns, to_seconds
 from dms_core.vehicle import RoadSigns, VehicleState
 from dms_decision.arbiter import Arbiter
 from dms_decision.handover import Handover
+from dms_decision.lane_change import IntentWatch
 from dms_decision.look import Look, LookReader
 from dms_decision.policies import AUTOMATED, Policy, make_policies
 from dms_decision.readiness import VALID_FOR_S, ReadinessJudge, lapsed
@@ -47,6 +49,7 @@ _SILENCE_NS = to_ns(VALID_FOR_S) - TICK_NS
 # lapses readiness, but the rules do not hear of it.
 _OUTAGE_NS = to_ns(2.0)
 _START_UP_S = 10.0
+_NO_INTENT = Intent()
 
 
 def _sound(attention: Attention) -> Attention:
@@ -70,6 +73,7 @@ class MonitorStage:
         self._arbiter = Arbiter(settings.warnings)
         self._car = self._vehicle.car_at(0)
         self._handover: Handover | None = None
+        self._intents = IntentWatch(settings) if settings.lane_change.model else None
         self.fresh_until_ns: int | None = None  # After this, a tick lapses readiness.
         self._start_over()
         # Until the first frame there is only its absence to report, and starting up takes time.
@@ -97,6 +101,8 @@ class MonitorStage:
         self._findings: list[Finding] = []
         self._readiness = ReadinessJudge(settings.readiness, availability)
         self._looks.start_over()
+        if self._intents:
+            self._intents.start_over()
         if self._handover:
             self._handover.change_clock()
 
@@ -139,7 +145,8 @@ class MonitorStage:
         if late:
             readiness = lapsed(self._arbiter.alarms, Reason.LATE)
         self.fresh_until_ns = stamp_ns + min(_SILENCE_NS, to_ns(readiness.valid_for_s))
-        return self._decision(attention, readiness, events)
+        intent = self._intents.step(attention) if self._intents else _NO_INTENT
+        return self._decision(attention, readiness, events, _NO_INTENT if late else intent)
 
     def tick(self, stamp_ns: int) -> Decision | None:
         """Tells the monitor the time when no frame has come. None while the last one is fresh."""
@@ -185,8 +192,14 @@ class MonitorStage:
         return self._arbiter.step(now.stamp_ns, (*self._findings, *request), now.car, now.policy)
 
     def _decision(
-        self, attention: Attention, readiness: Readiness, events: tuple[Event, ...]
+        self,
+        attention: Attention,
+        readiness: Readiness,
+        events: tuple[Event, ...],
+        intent: Intent = _NO_INTENT,
     ) -> Decision:
+        blink_ns = self._drowsy.blinks.latest_ns
+        blinked = blink_ns and blink_ns[1] == attention.stamp_ns
         driver = DriverState(
             attention=attention,
             vehicle=self._car.reported,
@@ -203,5 +216,7 @@ class MonitorStage:
             road_center_share=self._tunneling.share,
             speed_limit_mps=self._sign_rule.limit_mps,
             signs=tuple(self._sign_rule.watch.counts),
+            ended_blink_s=to_seconds(blink_ns[1] - blink_ns[0]) if blink_ns and blinked else None,
+            intent=intent,
         )
         return Decision(attention.stamp_ns, driver, self._arbiter.warning, readiness, events)

@@ -25,11 +25,12 @@ class DamagedProfileError(InputError):
 
 
 class ProfileFile:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, read_only: bool = False) -> None:
+        self._read_only = read_only
         chosen = settings.profile
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-        folder = Path(chosen.folder).expanduser() if chosen.folder else data / "dms" / "profiles"
-        self.path = folder / chosen.car / f"{chosen.name}.json"
+        self.folder = Path(chosen.folder or data / "dms" / "profiles").expanduser()
+        self.path = self.folder / chosen.car / f"{chosen.name}.json"
         self._settings = settings
         self._seen = self._version()
 
@@ -93,7 +94,9 @@ class ProfileFile:
         self._seen = None
         return aside
 
-    def _set_aside(self, problem: str) -> DamagedProfileError:
+    def _set_aside(self, problem: str) -> InputError:
+        if self._read_only:
+            return InputError(f"{self.path} is damaged ({problem})")
         aside = self.keep_as("damaged")
         return DamagedProfileError(
             f"{self.path} is damaged ({problem}); it is kept as {aside.name}"
@@ -104,7 +107,7 @@ def chosen_profile(settings: Settings) -> Profile | None:
     """For a program that only reads it. None if the settings name none."""
     if not settings.profile.name:
         return None
-    file = ProfileFile(settings)
+    file = ProfileFile(settings, read_only=True)
     profile = file.load()
     if profile is None:
         others = ", ".join(sorted(path.stem for path in file.path.parent.glob("*.json")))

@@ -9,15 +9,16 @@ import numpy as np
 
 from dms_core.geometry import yaw_pitch
 from dms_core.judgements import Verdict
+from dms_core.measurements import HeadPose
 from dms_core.rule_settings import SignSettings
 from dms_core.stamps import to_ns, to_seconds
-from dms_core.vehicle import RoadSign, SignType
+from dms_core.vehicle import OBJECT_SIZES_M, RoadSign, SignType
 from dms_decision.rules.base import Situation
 from dms_decision.spell import ROUNDING_NS
 
-_FRESH_NS = to_ns(0.3)  # How long a reported position stands.
+FRESH_NS = to_ns(0.3)  # How long a reported position stands.
 _PASSED_NS = to_ns(0.5)  # A sign unreported for this long is judged.
-_REMEMBERED_NS = to_ns(10.0)  # If the detector finds it again within this, it is the same sign.
+REMEMBERED_NS = to_ns(10.0)  # If the detector finds it again within this, it is the same sign.
 _MIN_WATCHED_NS = to_ns(0.5)  # Nobody can be blamed for missing a briefer sign.
 _MAX_TRACKS = 256
 # The tolerances allow for a tracker this good. A worse one widens the doubt about them, to where
@@ -56,12 +57,12 @@ class SignWatch:
         for track in list(self._tracks.values()):
             age_ns = now.stamp_ns - track.last_ns
             due = False
-            if age_ns <= _FRESH_NS:
+            if age_ns <= FRESH_NS:
                 self._watch(track, now)
                 due = self._cannot_wait(track, now)
             elif age_ns >= _PASSED_NS and not track.passed:
                 due = track.passed = True
-            elif age_ns > _REMEMBERED_NS:
+            elif age_ns > REMEMBERED_NS:
                 del self._tracks[track.sign.id]
             if due and (verdict := self._verdict(track)) is not track.verdict:
                 if track.verdict is not None:
@@ -72,9 +73,7 @@ class SignWatch:
         return judged
 
     def _note(self, sign: RoadSign, stamp_ns: int) -> None:
-        if sign.type is SignType.MAP_LIMIT:  # There is nothing to look at.
-            return
-        if not all(abs(part) < 1e4 for part in sign.position):  # NaN fails this too.
+        if sign.type in OBJECT_SIZES_M or not is_in_sight(sign):
             return
         track = self._tracks.get(sign.id)
         said = (sign.type, sign.speed_limit_mps)
@@ -91,7 +90,10 @@ class SignWatch:
             track.doubtful_ns += now.frame_ns
         else:
             looks, sigma = yaw_pitch(attention.gaze.vector), attention.gaze.sigma_deg
-            misses = [abs(a - b) for a, b in zip(looks, _bearing_deg(track, now))]
+            speed_mps = 0.0 if now.car.assumed else now.car.speed_mps
+            motion = (to_seconds(now.stamp_ns - track.last_ns), speed_mps, now.car.yaw_rate_rps)
+            bearing = bearing_deg(track.sign, attention.head, *motion)
+            misses = [abs(a - b) for a, b in zip(looks, bearing)]
             tolerances = (settings.yaw_tolerance_deg, settings.pitch_tolerance_deg)
             extra = _DOUBT_SIGMAS * math.sqrt(max(0.0, sigma * sigma - _BUDGETED_SIGMA_DEG**2))
             precise = sigma <= settings.max_sigma_deg and now.look.closed is False
@@ -113,19 +115,24 @@ class SignWatch:
         if track.met_ns >= self._dwell_ns:
             return Verdict.SEEN
         # Frames that never came are as doubtful as those that showed nothing.
-        unknown_ns = max(0, track.last_ns - track.first_ns - track.elsewhere_ns - _FRESH_NS // 3)
+        unknown_ns = max(0, track.last_ns - track.first_ns - track.elsewhere_ns - FRESH_NS // 3)
         could_have = max(track.met_ns + track.doubtful_ns, unknown_ns) >= self._dwell_ns
         missed = not could_have and track.elsewhere_ns >= _MIN_WATCHED_NS
         return Verdict.MISSED if missed else Verdict.CANNOT_TELL
 
 
-def _bearing_deg(track: Track, now: Situation) -> tuple[float, float]:
+def is_in_sight(sign: RoadSign) -> bool:
+    """Whether there is something to look at. NaN fails the comparison too."""
+    return sign.type is not SignType.MAP_LIMIT and all(abs(part) < 1e4 for part in sign.position)
+
+
+def bearing_deg(
+    sign: RoadSign, head: HeadPose | None, age_s: float, speed_mps: float, yaw_rate_rps: float
+) -> tuple[float, float]:
     """From the eyes now: the car has moved on since the report, and the driver may lean."""
-    position = np.array(track.sign.position, float)
-    if now.attention and now.attention.head:
-        position -= now.attention.head.position
-    age_s = to_seconds(now.stamp_ns - track.last_ns)
-    if not now.car.assumed:
-        position[0] -= now.car.speed_mps * age_s
+    position = np.array(sign.position, float)
+    if head:
+        position -= head.position
+    position[0] -= speed_mps * age_s
     yaw, pitch = yaw_pitch(position)
-    return yaw - math.degrees(now.car.yaw_rate_rps) * age_s, pitch
+    return yaw - math.degrees(yaw_rate_rps) * age_s, pitch

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from enum import Enum, auto
 
@@ -70,6 +71,18 @@ class StraightAhead:
     @property
     def is_settled(self) -> bool:
         return self._known and self.calibrated
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self._doubt is not None
+
+    def held(self, usual: Posture | None = None) -> StraightAhead:
+        """A copy that is only to be read: as this stands, or calibrated to `usual`."""
+        held = copy.copy(self)
+        if usual:
+            held._adopt(usual)
+            held.calibrated = True
+        return held
 
     def restore(self, usual: Posture, pinned: bool, meaning: Change) -> None:
         self._adopt(usual)

@@ -23,7 +23,7 @@ from dms_decision.zone_map import ZoneMap
 # Only a short glance after a good look at the road is surely a check, and fit to learn from.
 _CHECK_S, _ROAD_BEFORE_S = 1.5, 2.0
 _REPEAT_NS = to_ns(5.0)  # To go back to one place sooner is to read something there.
-_NOT_TRACKED_DEG = 13.9  # A gaze this uncertain is the head's, or inferred.
+NOT_TRACKED_DEG = 13.9  # A gaze this uncertain is the head's, or inferred.
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Finding:
 
 class ZoneFinder:
     def __init__(self, settings: ZoneSettings, cabin: Cabin, profile: Profile) -> None:
-        self._settings, self._cabin = settings, cabin
+        self._settings, self._cabin, self._profile = settings, cabin, profile
+        self._learns = True
         self.guided = profile.guided
         self.places = Places(cabin, profile.checks)
         self.patterns = GlancePatterns(cabin, profile.glances)
@@ -45,6 +46,19 @@ class ZoneFinder:
         self._cutter = GlanceCutter(cabin, self.patterns.examples)
         self._checked_ns: dict[str, int] = {}
         self.last_glance: Glance | None = None
+
+    def learned(self) -> Profile:
+        learned = {
+            "checks": {name: list(each) for name, each in self.places.checks.items()},
+            "glances": {name: list(each) for name, each in self.patterns.examples.items()},
+        }
+        return self._profile.model_copy(update=learned)
+
+    def held(self) -> ZoneFinder:
+        """One that starts from all that this has learned, and learns no more."""
+        held = ZoneFinder(self._settings, self._cabin, self.learned())
+        held._learns = False
+        return held
 
     def _draw_map(self) -> None:
         guided = self.guided.places if self.guided else {}
@@ -64,7 +78,7 @@ class ZoneFinder:
         if not (self._classifier and head and self.seated_as_guided):
             return None
         # It was shown neither a driver who leans, nor one whose eyes are hidden.
-        if leans(head) or gaze.sigma_deg > _NOT_TRACKED_DEG:
+        if leans(head) or gaze.sigma_deg > NOT_TRACKED_DEG:
             return None
         return self._classifier.chances(gaze, head)
 
@@ -83,7 +97,7 @@ class ZoneFinder:
         self._checked_ns[glance.zone] = stamp_ns
         verdict = self._verdict(glance, may_excuse=not is_repeat)
         is_check = glance.seconds <= _CHECK_S and glance.road_before_s >= _ROAD_BEFORE_S
-        if driving and is_check and not is_repeat:
+        if self._learns and driving and is_check and not is_repeat:
             if self._settings.glance_patterns:
                 self.patterns.learn(glance)
             # Nothing that is seen through the windscreen may pull a mirror onto the road.

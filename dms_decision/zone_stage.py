@@ -22,7 +22,7 @@ from dms_decision.fusion import FRESH_NS, fuse
 from dms_decision.head_hint import with_gaze_past_head
 from dms_decision.last_look import LastLook
 from dms_decision.offered_mounting import OfferedMounting
-from dms_decision.profile import Profile
+from dms_decision.profile import CameraProfile, Profile
 from dms_decision.straight_ahead import Change
 from dms_decision.vehicle_history import Car, VehicleHistory
 from dms_decision.zone_classifier import SAME_SEAT_M
@@ -74,13 +74,8 @@ class ZoneStage:
             return None
         cameras = dict(enumerate(self._profile.cameras))
         cameras.update({i: known for i, c in self._cameras.items() if (known := c.learned())})
-        finder = self.finder
-        learned = {
-            "cameras": [cameras.get(index) for index in range(max(cameras, default=-1) + 1)],
-            "checks": {name: list(each) for name, each in finder.places.checks.items()},
-            "glances": {name: list(each) for name, each in finder.patterns.examples.items()},
-        }
-        return self._profile.model_copy(update=learned)
+        in_order = [cameras.get(index) for index in range(max(cameras, default=-1) + 1)]
+        return self.finder.learned().model_copy(update={"cameras": in_order})
 
     def offer(self, mounting: MountingSettings) -> None:
         """Where the car says that the first camera is. Whatever else is known outranks it."""
@@ -184,10 +179,15 @@ class ZoneStage:
     def _add_camera(self, index: int) -> CameraView:
         known = dict(enumerate(self._profile.cameras if self._is_their_own else ())).get(index)
         mounting = MountingSettings() if index else self._settings.mounting
-        self._cameras[index] = CameraView(self._settings, mounting, known)
+        self._cameras[index] = self._make_camera(index, mounting, known)
         if self._offered and not index:
             self.offer(self._offered)
         return self._cameras[index]
+
+    def _make_camera(
+        self, index: int, mounting: MountingSettings, known: CameraProfile | None
+    ) -> CameraView:
+        return CameraView(self._settings, mounting, known)
 
     def _heed(self, change: Change) -> None:
         _log.info(_NEWS[change])

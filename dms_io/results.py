@@ -1,4 +1,4 @@
-"""The result files of a drive: frames.csv, events.csv and summary.json."""
+"""The names of a drive's result files, and the first three: frames, events and the summary."""
 
 from __future__ import annotations
 
@@ -9,10 +9,20 @@ from collections import Counter
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Iterable, Sequence
+from typing import Any, Iterable, Mapping, Sequence
 
+from dms_core.errors import InputError
 from dms_core.geometry import yaw_pitch, yaw_pitch_roll
-from dms_core.judgements import Attention, Decision, DriverState, Event, Eyes, Verdict, label
+from dms_core.judgements import (
+    Attention,
+    Decision,
+    DriverState,
+    Event,
+    Eyes,
+    Intent,
+    Verdict,
+    label,
+)
 from dms_core.measurements import Sighting
 from dms_core.resources import written_atomically
 from dms_core.stamps import step_ns, to_seconds
@@ -21,7 +31,16 @@ from dms_io.drive_tables import EYE_COLUMNS, VEHICLE_COLUMNS
 from dms_io.recording import Sources
 
 FORMAT_VERSION = 1
-RESULT_FILES = ("frames.csv", "events.csv", "summary.json")
+FRAMES_NAME, EVENTS_NAME, SUMMARY_NAME = "frames.csv", "events.csv", "summary.json"
+GLANCES_NAME, SEQUENCE_NAME = "glances.csv", "glance_sequence.csv"
+TRANSITIONS_NAME, FIXATIONS_NAME = "transitions.csv", "fixations.csv"
+OBJECTS_NAME, LOOKS_NAME = "object_dwell.csv", "object_looks.csv"
+MEASURES_NAME, SEGMENTS_NAME, REPORT_NAME = "measures.csv", "segment_measures.csv", "report.html"
+RESULT_FILES = (
+    *(FRAMES_NAME, EVENTS_NAME, SUMMARY_NAME, GLANCES_NAME, SEQUENCE_NAME, TRANSITIONS_NAME),
+    *(FIXATIONS_NAME, OBJECTS_NAME, LOOKS_NAME, MEASURES_NAME, SEGMENTS_NAME, REPORT_NAME),
+)
+VIDEO_NAME, BAG_NAME = "annotated.mp4", "bag"
 MEASURE_COLUMNS = (
     *("face", "head_yaw_deg", "head_pitch_deg", "head_roll_deg"),
     *("gaze_yaw_deg", "gaze_pitch_deg", "gaze_sigma_deg", "eye_openness"),
@@ -33,6 +52,7 @@ _FRAME_COLUMNS = (
     *("sleepiness", "perclos", "blinks_per_minute", "blink_duration_s"),
     *("attend_buffer_s", "road_center_share", "speed_limit_kmh", *VEHICLE_COLUMNS),
     *(*EYE_COLUMNS, "zone_probability", "calibration", "glance", "glance_pattern"),
+    *("ended_blink_s", "pupil_mm", "lane_change", "lane_change_left", "lane_change_right"),
 )
 _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
 _NO_TRIPLE = ("", "", "")
@@ -79,6 +99,34 @@ def _zone_cells(attention: Attention) -> list[str]:
     return [*eyes_m, chance, label(attention.calibration), *verdict]
 
 
+def _intent_cells(intent: Intent) -> tuple[str, ...]:
+    return label(intent.change), cell(intent.left), cell(intent.right)
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    with written_atomically(path) as partial:
+        partial.write_text(json.dumps(content, indent=2) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path}: it was made by a newer release of dms")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: not as 'dms analyze' writes it") from error
+    return content
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    summary = read_json(folder / SUMMARY_NAME)
+    if not {"input", "problem", "duration_s", "frames"} <= summary.keys():
+        raise InputError(f"{folder / SUMMARY_NAME}: not as 'dms analyze' writes it")
+    return summary
+
+
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with written_atomically(path) as part, part.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -94,7 +142,7 @@ class Results:
         for name in RESULT_FILES:  # A run that is killed must not leave an older run's files.
             (folder / name).unlink(missing_ok=True)
         self._folder, self._first_ns = folder, first_ns
-        self._file = (folder / "frames.csv").open("w", encoding="utf-8", newline="")
+        self._file = (folder / FRAMES_NAME).open("w", encoding="utf-8", newline="")
         self._rows = csv.writer(self._file, lineterminator="\n")
         self._rows.writerow(_FRAME_COLUMNS)
         self._events: dict[int, Event] = {}
@@ -110,7 +158,7 @@ class Results:
     def add_events(self, events: Iterable[Event]) -> None:
         self._events.update((event.id, event) for event in events)
 
-    def add_frame(self, decision: Decision) -> None:
+    def add_frame(self, decision: Decision, pupil_mm: float | None = None) -> None:
         driver, readiness = decision.driver, decision.readiness
         attention, mouth = driver.attention, driver.attention.mouth_opening
         drowsiness, bound_s = driver.drowsiness, readiness.takeover_bound_s
@@ -141,6 +189,9 @@ class Results:
                 cell(driver.speed_limit_mps and driver.speed_limit_mps / KMH, 1),
                 *_vehicle_cells(*_reported(driver.vehicle)),
                 *_zone_cells(attention),
+                cell(driver.ended_blink_s, 3),
+                cell(pupil_mm),
+                *(_intent_cells(driver.intent) if driver.intent.change else _NO_TRIPLE),
             )
         )
         self._frame_ns = step_ns(self.last_ns, decision.stamp_ns)
@@ -161,11 +212,11 @@ class Results:
         ]
 
     def close(self, source: Path, sources: Sources, problem: str | None) -> dict[str, Any]:
-        """Writes the other two files, and returns the summary."""
+        """Writes the events, and returns what it knows of the summary."""
         self._file.close()
-        write_csv(self._folder / "events.csv", _EVENT_COLUMNS, self.event_rows())
+        write_csv(self._folder / EVENTS_NAME, _EVENT_COLUMNS, self.event_rows())
         events, driver = self._events.values(), self._driver
-        summary = {
+        return {
             "format_version": FORMAT_VERSION,
             "input": source.name,
             "problem": problem,
@@ -188,6 +239,3 @@ class Results:
                 for name, times in self._time_ns.items()
             },
         }
-        with written_atomically(self._folder / "summary.json") as partial:
-            partial.write_text(json.dumps(summary, indent=2) + "\n")
-        return summary

@@ -230,6 +230,9 @@ class Encoder:
             speed_limit=float(driver.speed_limit_mps or 0),
             impossible_speeds=driver.impossible_speeds,
             policy=driver.policy,
+            lane_change=int(driver.intent.change),
+            lane_change_left=float(driver.intent.left),
+            lane_change_right=float(driver.intent.right),
         )
 
     def _drowsiness(self, drowsiness: Drowsiness) -> Any:

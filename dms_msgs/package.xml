@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>dms_msgs</name>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <description>Messages of the dms driver monitor</description>
   <maintainer email="maintainers@dms.example">The dms maintainers</maintainer>
   <license>Apache-2.0</license>

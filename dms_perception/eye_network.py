@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dms_core.errors import InputError
 from dms_core.geometry import Array, direction
 from dms_core.measurements import Direction, Estimate
+from dms_core.onnx_session import open_file
 from dms_core.settings import GazeSettings, InferenceSettings
-from dms_perception.network import open_file
 from dms_perception.providers import ON_CPU, Model, load
 from dms_perception.reference_check import probe_eyes
 
@@ -51,19 +50,11 @@ class EyeReading:
     gaze: Direction | None  # in the crops' axes; None when the lids cover the iris
 
 
-def _check_origin(path: Path) -> None:
-    stated = open_file(path).get_modelmeta().custom_metadata_map
-    if stated.get("dms_network") != METADATA["dms_network"]:
-        raise InputError(f"{path}: not a network from 'dms train eye'")
-    if stated.get("format_version") != METADATA["format_version"]:
-        raise InputError(f"{path}: it was made by a newer release of dms")
-
-
 class EyeNetwork:
     def __init__(self, settings: GazeSettings, inference: InferenceSettings = ON_CPU) -> None:
         path = Path(settings.model).expanduser() if settings.model else SHIPPED
         if settings.model:
-            _check_origin(path)
+            open_file(path, METADATA, "dms train eye")
         loaded = load(Model("eye", path.read_bytes(), probe_eyes, not settings.model), inference)
         self._session, self.device = loaded.session, loaded.device
 

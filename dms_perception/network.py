@@ -2,25 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
-
 import cv2
 import numpy as np
 
-from dms_core.errors import InputError
 from dms_core.geometry import Array
-from dms_core.onnx_session import open_session
 from dms_perception.providers import Loaded
-
-
-def open_file(path: Path) -> Any:
-    try:
-        return open_session(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except Exception as error:  # ONNX Runtime's errors share no narrower class.
-        raise InputError(f"{path}: not a usable ONNX file: {str(error).splitlines()[0]}") from error
 
 
 class ImageNetwork:

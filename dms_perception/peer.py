@@ -11,11 +11,11 @@ from dms_core.documents import Document, read_yaml, validated
 from dms_core.errors import InputError
 from dms_core.geometry import Array, direction, unit, yaw_pitch_roll
 from dms_core.measurements import HeadPose
+from dms_core.onnx_session import open_file
 from dms_core.resources import resource
 from dms_perception import landmarks as points
 from dms_perception.eye_crops import crop_axes, eye_regions
 from dms_perception.face_shape import FaceShape
-from dms_perception.network import open_file
 from dms_perception.patches import Region, to_grey
 
 _Angle = Literal["yaw", "-yaw", "pitch", "-pitch", "roll", "-roll"]

@@ -30,6 +30,25 @@ class Step:
     decision: Decision
     is_frame: bool = True  # False for a tick across a gap.
     seen: tuple[Frame, Face, Gaze] | None = None  # by the first camera
+    pupil_mm: float | None = None
+
+
+@dataclass(frozen=True)
+class Perceived:
+    """What perception made of a frame, which may stand in for it."""
+
+    source: int
+    gaze: Gaze
+    pupil_mm: float | None
+
+    @classmethod
+    def of(cls, frame: Frame, face: Face, gaze: Gaze) -> Perceived:
+        from dms_perception.pupil import pupil_diameter_mm  # A gaze table does without OpenCV.
+
+        # Two cameras would differ in their scale, so only the first measures the pupil.
+        return cls(
+            frame.source, gaze, None if frame.source else pupil_diameter_mm(frame, face, gaze)
+        )
 
 
 class Perception:
@@ -69,16 +88,18 @@ class Chain:
         settings: Settings,
         amend: Callable[[Frame, Face, Gaze], Gaze] | None = None,
         profile: Profile | None = None,
+        zone: ZoneStage | None = None,
     ) -> None:
         self._amend = amend
         self.perception = Perception(settings)
-        self.zone = ZoneStage(settings, profile)
+        self.zone = zone or ZoneStage(settings, profile)
         self._monitor = MonitorStage(settings)
         self._last_ns: int | None = None
         self._ticked_ns: int | None = None
         self._seen: tuple[Frame, Face, Gaze] | None = None
+        self._pupil_mm: float | None = None
 
-    def run(self, samples: Iterable[Sample]) -> Iterator[Step]:
+    def run(self, samples: Iterable[Sample | Perceived]) -> Iterator[Step]:
         for sample in samples:
             if isinstance(sample, VehicleState):
                 self.zone.add_vehicle(sample)
@@ -86,12 +107,12 @@ class Chain:
             elif isinstance(sample, RoadSigns):
                 self._monitor.add_signs(sample)
             elif isinstance(sample, CabinGaze):
+                self._pupil_mm = sample.pupil_mm
                 yield from self._decide([self.zone.step_table(sample)])
             else:
-                seen = (sample, *self.perception.step(sample))
-                self._seen = self._seen if sample.source else seen
-                gaze = self._amend(*seen) if self._amend else seen[2]
-                yield from self._decide(self.zone.step_camera(sample.source, gaze))
+                seen = sample if isinstance(sample, Perceived) else self._perceive(sample)
+                self._pupil_mm = self._pupil_mm if seen.source else seen.pupil_mm
+                yield from self._decide(self.zone.step_camera(seen.source, seen.gaze))
         yield from self._decide(self.zone.flush())
 
     def tick(self, stamp_ns: int) -> Decision | None:
@@ -102,6 +123,11 @@ class Chain:
     def finish(self) -> Decision:
         return self._monitor.stop(self._last_ns or 0)
 
+    def _perceive(self, frame: Frame) -> Perceived:
+        face, gaze = self.perception.step(frame)
+        self._seen = self._seen if frame.source else (frame, face, gaze)
+        return Perceived.of(frame, face, self._amend(frame, face, gaze) if self._amend else gaze)
+
     def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
         for attention in frames:
             fresh_until_ns = self._monitor.fresh_until_ns
@@ -109,8 +135,9 @@ class Chain:
                 yield from self._ticks(fresh_until_ns, attention.stamp_ns)
             if decision := self._monitor.step(attention):
                 self._last_ns = attention.stamp_ns
-                seen, self._seen = self._seen, None
-                yield Step(decision, seen=seen)
+                step = Step(decision, True, self._seen, self._pupil_mm)
+                self._seen = self._pupil_mm = None
+                yield step
 
     def _ticks(self, first_ns: int, stamp_ns: int) -> Iterator[Step]:
         if self._ticked_ns is not None:

@@ -3,16 +3,29 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, List, Optional, Sequence
+from typing import List, Optional, Sequence
 
 import typer
 from typing_extensions import Annotated
 
-from dms_core.errors import InputError
+from dms_core.errors import InputError, one_line
 from dms_core.process import prepare_libraries
-
-if TYPE_CHECKING:
-    from dms_core.settings import Settings
+from dms_tools.cli_options import (
+    Assignments,
+    CameraInfo,
+    Config,
+    Device,
+    OtherCameras,
+    OutFolder,
+    ProfileName,
+    Signs,
+    Source,
+    Speed,
+    Vehicle,
+    flag,
+    named,
+    settings_of,
+)
 
 app = typer.Typer(
     help="A driver monitor: gaze zones, distraction, sleep, missed signs and takeover readiness.",
@@ -23,92 +36,6 @@ app = typer.Typer(
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
-
-
-def _file(text: str, metavar: str) -> Any:
-    return typer.Option(help=text, metavar=metavar, show_default=False)
-
-
-Config = Annotated[Optional[Path], _file("A settings file, like config/dms.yaml.", "YAML")]
-Vehicle = Annotated[Optional[Path], _file("The car's speed over time.", "CSV")]
-Signs = Annotated[Optional[Path], _file("The road signs in sight over time.", "CSV")]
-CameraInfo = Annotated[Optional[Path], _file("A ROS camera calibration.", "YAML")]
-Speed = Annotated[Optional[float], _file("A constant speed, in place of --vehicle.", "KMH")]
-OutFolder = Annotated[Path, typer.Option(help="The folder to write into.", metavar="DIR")]
-Assignments = Annotated[
-    Optional[List[str]],
-    typer.Option("--set", help="Change one setting; may be repeated.", metavar="KEY=VALUE"),
-]
-Source = Annotated[
-    Optional[str],
-    typer.Argument(
-        metavar="[INPUT]",
-        help="A device, GStreamer pipeline, URL, video, folder or bag [default: camera.source]",
-        show_default=False,
-    ),
-]
-Device = Annotated[
-    Optional[str],
-    typer.Argument(
-        metavar="[DEVICE]",
-        help="A device, GStreamer pipeline, URL or video [default: camera.source]",
-        show_default=False,
-    ),
-]
-ProfileName = Annotated[Optional[str], _file("The driver's profile.", "NAME")]
-OtherCameras = Annotated[
-    Optional[List[str]],
-    typer.Option(
-        "--camera",
-        help="Another camera's recording of the drive, or topic of its bag; may be repeated.",
-        metavar="INPUT",
-    ),
-]
-_OPTION_SETTINGS = {
-    "profile": "profile.name",
-    "cameras": "replay.other_cameras",
-    "source": "camera.source",
-    "camera_info": "camera.info_file",
-    "vehicle": "replay.vehicle_csv",
-    "signs": "replay.signs_csv",
-    "speed": "replay.speed_kmh",
-    "folder": "models.folder",
-    "record": "output.record",
-}
-
-
-def _settings(config: Optional[Path], assignments: Optional[List[str]], **given: Any) -> "Settings":
-    from dms_core.configuration import load_settings
-    from dms_tools.terminal import show_log
-
-    show_log()
-    overrides = {
-        _OPTION_SETTINGS[name]: value if isinstance(value, list) else str(value)
-        for name, value in given.items()
-        if value not in (None, [], ())
-    }
-    return load_settings(config, assignments or (), overrides)
-
-
-def _analyze(
-    inputs: Sequence[Path], out: Path, settings: "Settings", video: bool, bag: bool = False
-) -> None:
-    from dms_tools import analysis, terminal
-
-    failed = False
-    for source, folder in zip(inputs, analysis.output_folders(inputs, out)):
-        try:
-            with terminal.progress_bar(source.name) as progress:
-                result = analysis.analyze(source, folder, settings, video, progress, bag)
-            if result.summary["problem"]:
-                kept = f"results for {result.summary['duration_s']:.1f} s are in {folder}"
-                raise InputError(f"{result.summary['problem']} ({kept})")
-            terminal.show_analysis(result)
-        except InputError as error:
-            terminal.complain(error)
-            failed = True
-    if failed:
-        raise typer.Exit(_BAD_INPUT)
 
 
 @app.command()
@@ -122,43 +49,85 @@ def demo(
 
     sample = resource("dms_sim/sample/video.mp4")
     tables = {name: sample.with_name(f"{name}.csv") for name in ("vehicle", "signs")}
-    _analyze([sample], out, _settings(None, assignments, **tables), video)
+    settings = settings_of(None, assignments, **tables)
+    from dms_tools.analysis import Job, Options
+    from dms_tools.analyze_command import analyze_one
+
+    analyze_one(Job(sample, out, settings, Options(video=video, force=True)))
 
 
 @app.command()
 def analyze(
-    inputs: Annotated[List[Path], typer.Argument(metavar="INPUT...", show_default=False)],
     out: OutFolder,
+    inputs: Annotated[
+        Optional[List[Path]], typer.Argument(metavar="INPUT...", show_default=False)
+    ] = None,
+    manifest: Annotated[Optional[Path], named("The drives, in place of INPUTs.", "CSV")] = None,
     vehicle: Vehicle = None,
     speed: Speed = None,
     signs: Signs = None,
+    segments: Annotated[Optional[Path], named("Labelled spans, to measure each.", "CSV")] = None,
     camera_info: CameraInfo = None,
     config: Config = None,
     assignments: Assignments = None,
     profile: ProfileName = None,
     cameras: OtherCameras = None,
-    video: Annotated[bool, typer.Option("--video", help="Write annotated.mp4 too.")] = False,
-    bag: Annotated[bool, typer.Option("--bag", help="Write the results as a bag too.")] = False,
+    video: Annotated[bool, flag("video", "Write annotated.mp4 too.")] = False,
+    bag: Annotated[bool, flag("bag", "Write the results as a bag too.")] = False,
+    hindsight: Annotated[bool, flag("hindsight", "Calibrate on the whole drive first.")] = False,
+    force: Annotated[bool, flag("force", "Redo drives whose results still hold.")] = False,
+    jobs: Annotated[
+        Optional[int],
+        typer.Option(help="Drives at a time [default: one a core]", min=1, show_default=False),
+    ] = None,
+    scheduler: Annotated[Optional[str], named("A Dask cluster to run on.", "ADDRESS")] = None,
 ) -> None:
-    """Analyse videos, folders of frames, ROS bags or gaze tables."""
-    given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
-    settings = _settings(config, assignments, profile=profile, cameras=cameras, **given)
-    if settings.replay.other_cameras and len(inputs) > 1:
-        raise InputError("--camera goes with one INPUT")
-    _analyze(inputs, out, settings, video, bag)
+    """Analyse videos, folders of frames, ROS bags or gaze tables, and compare them."""
+    given = {"vehicle": vehicle, "speed": speed, "signs": signs, "segments": segments}
+    settings = settings_of(
+        config, assignments, profile=profile, cameras=cameras, camera_info=camera_info, **given
+    )
+    from dms_tools.analysis import Job, Options
+    from dms_tools.analyze_command import analyze_many, analyze_one
+
+    options, inputs = Options(video, bag, hindsight, force), inputs or []
+    if len(inputs) == 1 and not manifest:
+        analyze_one(Job(inputs[0], out, settings, options), scheduler)
+    elif status := analyze_many(inputs, manifest, out, settings, options, jobs, scheduler):
+        raise typer.Exit(status)
+
+
+@app.command()
+def report(
+    folders: Annotated[List[Path], typer.Argument(metavar="RESULTS...", show_default=False)],
+    out: Annotated[Optional[Path], named("A folder or a page [default: RESULTS]", "PATH")] = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Draw a drive's report afresh from its results, or compare many drives."""
+    settings = settings_of(config, assignments)
+    from dms_tools import terminal
+    from dms_tools.report.rebuild import rebuild_report
+
+    page, problems = rebuild_report(folders, out, settings)
+    for problem in problems:
+        terminal.complain(problem)
+    terminal.say(f"The report is in {page}")
+    if problems:
+        raise typer.Exit(_BAD_INPUT)
 
 
 @app.command()
 def calibrate(
     source: Source = None,
     profile: ProfileName = None,
-    zones: Annotated[Optional[str], _file("Do only these zones, and keep the rest.", "A,B")] = None,
+    zones: Annotated[Optional[str], named("Do only these zones, and keep the rest.", "A,B")] = None,
     rounds: Annotated[int, typer.Option(help="How often each zone is asked.", min=2, max=20)] = 3,
-    labels: Annotated[Optional[Path], _file("Where the driver looked, and when.", "CSV")] = None,
+    labels: Annotated[Optional[Path], named("Where the driver looked, and when.", "CSV")] = None,
     speech: Annotated[
         bool, typer.Option("--speech", help="The driver says each zone's name or number.")
     ] = False,
-    audio: Annotated[Optional[Path], _file("The speech, if INPUT has no sound.", "FILE")] = None,
+    audio: Annotated[Optional[Path], named("The speech, if INPUT has no sound.", "FILE")] = None,
     prompts: Annotated[
         bool, typer.Option("--prompts", help="Only list the prompts and their times.")
     ] = False,
@@ -169,7 +138,7 @@ def calibrate(
 ) -> None:
     """Fit the zones to a parked driver, live or from a recording."""
     given = {"source": source, "profile": profile, "cameras": cameras, "camera_info": camera_info}
-    settings = _settings(config, assignments, **given)
+    settings = settings_of(config, assignments, **given)
     if not (prompts or settings.profile.name):
         raise InputError("name the profile to write with --profile")
     from dms_tools.calibration import command
@@ -181,13 +150,13 @@ def calibrate(
 @app.command()
 def estimate(
     inputs: Annotated[List[Path], typer.Argument(metavar="IMAGE|DIR...", show_default=False)],
-    out: Annotated[Path, _file("The table to write.", "CSV")],
+    out: Annotated[Path, named("The table to write.", "CSV")],
     camera_info: CameraInfo = None,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
     """Measure head pose, gaze and lids in single pictures."""
-    settings = _settings(config, assignments, camera_info=camera_info)
+    settings = settings_of(config, assignments, camera_info=camera_info)
     from dms_tools import estimation, terminal
 
     with terminal.progress_bar("pictures") as progress:
@@ -204,22 +173,22 @@ def estimate(
 @app.command()
 def evaluate(
     folders: Annotated[List[Path], typer.Argument(metavar="DIR...", show_default=False)],
-    peer: Annotated[Optional[Path], _file("Another gaze network, to score too.", "ONNX")] = None,
-    adapter: Annotated[Optional[Path], _file("How to run the peer.", "YAML")] = None,
+    peer: Annotated[Optional[Path], named("Another gaze network, to score too.", "ONNX")] = None,
+    adapter: Annotated[Optional[Path], named("How to run the peer.", "YAML")] = None,
     people: Annotated[
-        Optional[Path], _file("Each subject's groups, such as glasses.", "CSV")
+        Optional[Path], named("Each subject's groups, such as glasses.", "CSV")
     ] = None,
     euro_ncap: Annotated[
         bool, typer.Option("--euro-ncap", help="Render Euro NCAP's matrix into DIR, and score it.")
     ] = False,
     drivers: Annotated[int, typer.Option(help="How many act out the matrix.", min=1, max=100)] = 6,
-    out: Annotated[Optional[Path], _file("Write the figures here too.", "JSON")] = None,
+    out: Annotated[Optional[Path], named("Write the figures here too.", "JSON")] = None,
     camera_info: CameraInfo = None,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
     """Score dms, and a peer, on labelled pictures, clips or drives."""
-    settings = _settings(config, assignments, camera_info=camera_info)
+    settings = settings_of(config, assignments, camera_info=camera_info)
     from dms_perception.peer import Peer
     from dms_tools import terminal
     from dms_tools.evaluation import sets
@@ -254,7 +223,7 @@ def evaluate(
 @app.command()
 def live(
     source: Device = None,
-    speed: Annotated[Optional[float], _file("The speed to pretend [default: 60]", "KMH")] = None,
+    speed: Annotated[Optional[float], named("The speed to pretend [default: 60]", "KMH")] = None,
     port: Annotated[int, typer.Option(help="0 for any that is free.", min=0, max=65535)] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     camera_info: CameraInfo = None,
@@ -264,7 +233,7 @@ def live(
 ) -> None:
     """Watch a webcam, on a page served to this machine only. Needs no ROS."""
     given = {"source": source, "speed": speed, "camera_info": camera_info, "profile": profile}
-    settings = _settings(config, assignments, **given)
+    settings = settings_of(config, assignments, **given)
     from dms_tools.live.command import run_live
 
     run_live(settings, port, browser)
@@ -281,7 +250,7 @@ def doctor(
     assignments: Assignments = None,
 ) -> None:
     """Check ROS, the models, the providers, the camera and its view of the driver."""
-    settings = _settings(config, assignments, source=source, camera_info=camera_info)
+    settings = settings_of(config, assignments, source=source, camera_info=camera_info)
     from dms_tools.doctor.command import run_doctor
 
     if not run_doctor(settings, benchmark):
@@ -299,12 +268,12 @@ def run(
     assignments: Assignments = None,
     profile: ProfileName = None,
     namespace: Annotated[str, typer.Option(help="The nodes' namespace.")] = "dms",
-    record: Annotated[Optional[Path], _file("Keep the results, with no pictures.", "DIR")] = None,
+    record: Annotated[Optional[Path], named("Keep the results, with no pictures.", "DIR")] = None,
     chime: Annotated[bool, typer.Option("--chime", help="Sound the warnings.")] = False,
 ) -> None:
     """Run all ROS 2 nodes in one process, and print warnings and readiness."""
     given = {"vehicle": vehicle, "speed": speed, "signs": signs, "camera_info": camera_info}
-    settings = _settings(
+    settings = settings_of(
         config, assignments, source=source, profile=profile, record=record, **given
     )
     from dms_tools import terminal
@@ -336,7 +305,7 @@ def simulate(
     assignments: Assignments = None,
 ) -> None:
     """Render a scripted drive, or random faces, with the exact truth."""
-    settings = _settings(None, assignments)
+    settings = settings_of(None, assignments)
     from dms_core.resources import resource
     from dms_tools import simulation, terminal
 
@@ -357,28 +326,45 @@ def simulate(
 
 @app.command()
 def train(
-    network: Annotated[str, typer.Argument(metavar="NETWORK", help="eye", show_default=False)],
+    network: Annotated[
+        str, typer.Argument(metavar="NETWORK", help="eye or lane-change", show_default=False)
+    ],
     data: Annotated[
         Path,
         typer.Argument(
-            metavar="DATA", help="Keeps the renders and the checkpoint.", show_default=False
+            metavar="DATA",
+            help="eye: keeps the renders and the checkpoint. lane-change: holds the drives.",
+            show_default=False,
         ),
     ],
-    out: Annotated[Path, _file("The network to write.", "ONNX")],
+    out: Annotated[Path, named("The network to write.", "ONNX")],
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     faces: Annotated[int, typer.Option(help="How many to render.", min=4, max=5_000_000)] = 64_000,
     steps: Annotated[int, typer.Option(help="How many batches to learn from.", min=1)] = 26_000,
+    method: Annotated[
+        Optional[str], named("lane-change: normal or dtw [default: the better]", "NAME")
+    ] = None,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
-    """Train a network on renders. The defaults rebuild the one that ships."""
-    settings = _settings(config, assignments)
-    if network != "eye":
-        raise InputError(f"there is no network named '{network}'; expected eye")
+    """Train the eye network on renders, or lane-change intent on drives."""
+    settings = settings_of(config, assignments)
+    if network not in ("eye", "lane-change"):
+        raise InputError(f"there is no network named '{network}'; expected eye or lane-change")
+    if method and network != "lane-change":
+        raise InputError("--method goes with lane-change")
     if out.is_dir() or out.suffix.lower() != ".onnx":
         raise InputError(f"--out must name an .onnx file to write, not {out}")
     from dms_tools import terminal
 
+    if network == "lane-change":
+        from dms_tools.lane_change.training import train as train_intent
+
+        with terminal.progress_bar("drives") as progress:
+            outcome = train_intent(data, out, method, settings, progress)
+        terminal.show_scores(f"{outcome.drives} drives, each held out in turn", outcome.scores)
+        terminal.say(f"The '{outcome.method}' model is in {out}; set lane_change.model to use it")
+        return
     try:
         from dms_training.eye.training import Recipe, build
     except ImportError as error:
@@ -397,7 +383,7 @@ def models(
     assignments: Assignments = None,
 ) -> None:
     """Fetch, check and convert the face models ahead of time."""
-    settings = _settings(config, assignments, folder=folder)
+    settings = settings_of(config, assignments, folder=folder)
     from dms_perception.model_store import load_models, model_folder
     from dms_tools import terminal
 
@@ -415,10 +401,8 @@ def main(arguments: Optional[Sequence[str]] = None) -> int:
         return app(arguments, prog_name="dms", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return _INTERRUPTED
-    except InputError as error:
-        problem = str(error)
-    except OSError as error:
-        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except (InputError, OSError) as error:
+        problem = one_line(error)
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer does not export its usage error.
             raise

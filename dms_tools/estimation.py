@@ -20,7 +20,7 @@ from dms_io.tables import as_text
 from dms_perception.face_stage import FaceStage
 from dms_perception.gaze_stage import GazeStage
 from dms_perception.landmarks import OUTER_CORNERS
-from dms_tools.analysis import Progress
+from dms_tools.progress import Progress
 
 
 @dataclass

@@ -17,7 +17,7 @@ from dms_sim.scenes import Scene
 from dms_sim.sensor import Sensor
 from dms_sim.surfaces import log_uniform
 from dms_sim.view import View
-from dms_tools.analysis import Progress
+from dms_tools.progress import Progress
 
 _COLUMNS = (
     *("file", "gaze_yaw_deg", "gaze_pitch_deg", "head_yaw_deg", "head_pitch_deg"),

@@ -15,14 +15,21 @@ from rich.text import Text
 from dms_core.process import send_log_to
 
 if TYPE_CHECKING:
-    from dms_tools.analysis import Analysis, Progress
+    from dms_tools.analysis import Analysis
     from dms_tools.evaluation.measures import Figures
+    from dms_tools.fleet.comparison import Member
+    from dms_tools.progress import Progress
 
 _LISTED_EVENTS = 15
 _LEVEL_STYLES = {"info": "cyan", "warning": "yellow", "urgent": "bold red"}
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def say(words: str) -> None:
+    """A name from a table must not send the terminal its control codes."""
+    out.print("".join(filter(str.isprintable, words)))
 
 
 def complain(problem: object) -> None:
@@ -108,4 +115,16 @@ def show_analysis(analysis: Analysis) -> None:
         )
     if len(told) > _LISTED_EVENTS:
         out.print(f"  ... and {len(told) - _LISTED_EVENTS} more in events.csv")
-    out.print(f"  Results:   {analysis.folder}")
+    kept = "; they still hold, so they were kept (--force makes them anew)" * analysis.skipped
+    out.print(f"  Results:   {analysis.folder}{kept}")
+    out.print(f"  Report:    {analysis.folder / 'report.html'}")
+
+
+def show_member(member: Member) -> None:
+    summary = member.summary
+    if member.problem:
+        kept = summary and f" (results for {summary['duration_s']:.1f} s are in {member.folder})"
+        complain(f"{member.problem}{kept or ''}")
+    else:
+        skipped = "; skipped, as its results still hold" * member.skipped
+        say(f"{member.name}: {summary['duration_s']:.1f} s, alarms: {summary['alarms']}{skipped}")

@@ -12,7 +12,8 @@ from helpers import SAMPLE, read_rows, write_video
 
 from dms_core.settings import Settings
 from dms_io.inputs import open_input
-from dms_tools.analysis import analyze, output_folders
+from dms_tools.analysis import Job, analyze
+from dms_tools.fleet.plan import output_folders
 
 TABLE = "t,zone\n" + "".join(f"{i / 10},{'lap' if i > 9 else 'road'}\n" for i in range(50))
 
@@ -154,7 +155,7 @@ def test_an_interrupted_analysis_keeps_its_results(tmp_path):
 
     (tmp_path / "a.csv").write_text(TABLE)
     with pytest.raises(KeyboardInterrupt):
-        analyze(tmp_path / "a.csv", tmp_path, Settings(), progress=interrupt)
+        analyze(Job(tmp_path / "a.csv", tmp_path, Settings()), interrupt)
     assert [event["end"] for event in read_rows(tmp_path / "events.csv")] == ["4.400"] * 2
     assert "interrupted" in summary(tmp_path)["problem"]
 

@@ -9,6 +9,7 @@ from dms_core.judgements import (
     Event,
     EventType,
     Eyes,
+    LaneChange,
     Level,
     ReadinessState,
     Reason,
@@ -63,6 +64,7 @@ def test_every_field_is_commented(file):
         ("VehicleState", "GEAR_", Gear),
         ("RoadSign", "", SignType),
         ("Drowsiness", "", Sleepiness),
+        ("DriverState", "LANE_CHANGE_", LaneChange),
     ],
 )
 def test_the_constants_agree_with_ours(message, prefix, constants):

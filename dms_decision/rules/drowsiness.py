@@ -13,7 +13,7 @@ from dms_decision.rules.base import Finding, Rule, Situation, SpellRule, held_ov
 from dms_decision.spell import ROUNDING_NS
 from dms_decision.tally import Tally
 
-_P80_OPENNESS = 0.2 + 1e-6  # Messages round to single precision.
+P80_OPENNESS = 0.2 + 1e-6  # Messages round to single precision.
 _RELEASE = 0.8  # The event ends at this share of the PERCLOS that raised it.
 _LEAST_BLINKS = 5  # for their mean length to say anything
 
@@ -66,7 +66,7 @@ class Drowsy(Rule):
         driving = now.car.automated or now.car.reaches(self._moving_kmh)
         amounts = [0, 0, 0, 0, yawns]
         if openness is not None and now.look.closed is not None and driving:
-            amounts[:2] = now.frame_ns, now.frame_ns * (openness.value <= _P80_OPENNESS)
+            amounts[:2] = now.frame_ns, now.frame_ns * (openness.value <= P80_OPENNESS)
             if began_ns is not None:
                 amounts[2:4] = 1, now.stamp_ns - began_ns
         for tally, amount in zip(self._tallies, amounts):

@@ -10,12 +10,12 @@ import numpy as np
 from dms_core.judgements import EventType
 from dms_core.rule_settings import TunnelingSettings
 from dms_core.stamps import to_ns
+from dms_decision.road_centre import in_road_centre
 from dms_decision.rules.base import Finding, Rule, Situation
 
 _SAMPLE_NS, _UPDATE_NS = to_ns(0.095), to_ns(0.995)
 _LEAST_SEEN = 0.5  # of the window
 _HYSTERESIS = 0.04
-_MODE_STEPS = 3
 
 
 class GazeTunneling(Rule):
@@ -63,13 +63,6 @@ class GazeTunneling(Rule):
             self._findings = (Finding(EventType.GAZE_TUNNELING, self._stamps[0], detail),)
 
     def _share_in_centre(self) -> float:
-        """The centre is the mode, found by mean shift, so another tracker's offset does no harm."""
         places, weights = np.array(self._places), np.array(self._weights, float)
-        ahead = abs(places) <= 3 * self._settings.radius_deg
-        if not ahead.any():
-            return 0.0
-        centre = complex(np.median(places.real[ahead]), np.median(places.imag[ahead]))
-        for _ in range(_MODE_STEPS):
-            inside = weights * (abs(places - centre) <= self._settings.radius_deg)
-            centre = inside @ places / (inside.sum() or 1)
-        return float(inside.sum() / weights.sum())
+        inside = in_road_centre(places, weights, self._settings.radius_deg)
+        return float(weights[inside].sum() / weights.sum())

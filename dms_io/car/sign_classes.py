@@ -18,7 +18,16 @@ _NUMBERED = re.compile(r"(.*\D)([1-9]\d{0,2})")
 
 
 class _Class(Document):
-    type: Literal["speed_limit", "end_of_limit", "stop", "yield", "other"] = "speed_limit"
+    type: Literal[
+        "speed_limit",
+        "end_of_limit",
+        "stop",
+        "yield",
+        "other",
+        "vehicle",
+        "pedestrian",
+        "billboard",
+    ] = "speed_limit"
     speed_limit_kmh: _Limit = None
     speed_limit_mph: _Limit = None
 
@@ -63,7 +72,7 @@ class SignClasses:
         self._classes = {_plain(name): each for name, each in classes.items()}
 
     def meaning(self, class_id: str) -> Optional[Meaning]:
-        """None for a class that is no sign."""
+        """None for a class that is not listed."""
         name, number = _plain(class_id), 0.0
         if name not in self._classes and (parts := _NUMBERED.fullmatch(name)):
             name, number = f"{parts[1]}*", float(parts[2])

@@ -14,7 +14,7 @@ from dms_core.lens import rays_through
 from dms_core.measurements import CameraModel
 from dms_core.settings import Settings
 from dms_core.stamps import to_ns
-from dms_core.vehicle import RoadSign, RoadSigns, SignType
+from dms_core.vehicle import OBJECT_SIZES_M, RoadSign, RoadSigns, SignType
 from dms_io import from_messages
 from dms_io.car.frames import CarFrames, pose_matrix
 from dms_io.car.lane_map import LaneMap
@@ -66,13 +66,13 @@ class SignSources:
         self._stated_camera = read_camera_info(Path(info).expanduser()) if is_file else None
         self._cameras: dict[str, CameraModel] = {}  # by frame
         self.lacks_camera = False
-        self._knew_a_class = False
+        self._knew_a_sign = False
         self._setup_problem = self._class_problem = ""
 
     @property
     def problem(self) -> str:
         """Why detections cannot be used, or not fully."""
-        return self._setup_problem or ("" if self._knew_a_class else self._class_problem)
+        return self._setup_problem or ("" if self._knew_a_sign else self._class_problem)
 
     def add_camera(self, message: Any) -> None:
         """The CameraInfo of `camera_topic`; with none, that of any camera."""
@@ -114,15 +114,19 @@ class SignSources:
         scored = sorted(((*_best(each), each) for each in detections), key=lambda found: -found[1])
         for class_id, score, detection in scored[:_MAX_DETECTIONS]:
             meaning, box = self._classes.meaning(class_id), detection.bbox
-            self._knew_a_class |= meaning is not None
+            self._knew_a_sign |= meaning is not None and meaning[0] not in OBJECT_SIZES_M
             # A detector that gives no scores leaves them at zero.
             if meaning is None or not (score == 0 or score >= self._settings.min_score):
                 continue
-            own = self._unproject(box, camera) if camera else from_messages.xyz(_centre(box))
+            own = (
+                self._unproject(box, camera, meaning[0])
+                if camera
+                else from_messages.xyz(_centre(box))
+            )
             position = (placed @ (*own, 1.0))[:3]
             if 0 < _LEAST_AHEAD * math.hypot(*position) < position[0] < 1e4 and any(own):
                 yield Sighted(str(getattr(detection, "id", "")), meaning, score or 1.0, position)
-        if scored:
+        if scored and self._classes.meaning(scored[0][0]) is None:
             name = scored[0][0][:40]
             self._class_problem = f"'{name}' is no known class; see sign_source.classes_file"
 
@@ -150,11 +154,16 @@ class SignSources:
         turn = _BODY_FROM_OPTICAL if is_flat or "optical" in frame else np.eye(3)
         return pose_matrix(rotation(*pose[3:]) @ turn, pose[:3])
 
-    def _unproject(self, box: Any, camera: CameraModel) -> tuple[float, float, float]:
+    def _unproject(
+        self, box: Any, camera: CameraModel, kind: SignType
+    ) -> tuple[float, float, float]:
         """NaN for a box that is no sign's."""
         spans = sorted((box.size_x / camera.fx, box.size_y / camera.fy))
-        if not 0 < spans[1] <= _MAX_ASPECT * spans[0]:
+        if kind in OBJECT_SIZES_M and spans[0] > 0:  # Its height is the same from any side.
+            depth_m = OBJECT_SIZES_M[kind][1] * camera.fy / box.size_y
+        elif 0 < spans[1] <= _MAX_ASPECT * spans[0]:
+            depth_m = self._settings.size_m / spans[1]
+        else:
             return math.nan, math.nan, math.nan
         ((x, y, _),) = rays_through(np.array([[_centre(box).x, _centre(box).y]], float), camera)
-        depth_m = self._settings.size_m / spans[1]
         return x * depth_m, y * depth_m, depth_m

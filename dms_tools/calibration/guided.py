@@ -19,12 +19,12 @@ from dms_decision.posture import Posture
 from dms_decision.profile import CameraProfile, Features, Guided, GuidedGlance, Profile
 from dms_decision.steady_zone import confidence_ratio
 from dms_decision.zone_classifier import FEATURES, SAME_SEAT_M
-from dms_tools.analysis import Progress, unwatched
 from dms_tools.calibration import classifiers
 from dms_tools.calibration.classifiers import Example
 from dms_tools.calibration.examples import Seen, examples_of, middle, usual_posture
 from dms_tools.calibration.prompts import Label
 from dms_tools.calibration.scores import ZoneScores
+from dms_tools.progress import Progress, unwatched
 
 _GOOD_RECALL, _LEAST_GLANCES = 0.9, 2
 # Below these, the labels are not where the driver looked, and geometry alone is safer.

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Iterator, Sequence
 
 from dms_core.geometry import Array
 from dms_io.audio import RATE_HZ
-from dms_tools.analysis import Progress, unwatched
 from dms_tools.calibration.prompts import Label
 from dms_tools.calibration.voice import Span, voice_spans
+from dms_tools.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from dms_training.speech import Recogniser, Word

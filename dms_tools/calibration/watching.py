@@ -15,10 +15,10 @@ from dms_io.inputs import open_input
 from dms_io.live import check_supported, live_pictures
 from dms_io.optics import Optics
 from dms_io.strobe import Strobe
-from dms_tools.analysis import Progress
 from dms_tools.calibration.examples import Seen
 from dms_tools.calibration.prompts import PROMPT_S, Prompt
 from dms_tools.chain import Perception
+from dms_tools.progress import Progress
 
 MAX_RECORDING_S = 3600.0
 _PATIENCE_S = 20.0

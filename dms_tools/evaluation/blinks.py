@@ -11,10 +11,10 @@ from dms_core.settings import Settings
 from dms_decision.blinks import BlinkCounter
 from dms_io.inputs import open_input
 from dms_io.tables import Table
-from dms_tools.analysis import Progress
 from dms_tools.chain import Chain
 from dms_tools.evaluation.labels import Labels
 from dms_tools.evaluation.measures import Figures, count_overlaps
+from dms_tools.progress import Progress
 
 
 def _blinks(clip: Path, settings: Settings) -> list[tuple[int, int]]:

@@ -18,10 +18,10 @@ from dms_core.stamps import to_seconds
 from dms_io.inputs import open_input
 from dms_io.tables import Row, Table, plain_name
 from dms_perception.peer import Peer
-from dms_tools.analysis import Progress
 from dms_tools.chain import Chain
 from dms_tools.evaluation.measures import Figures, mean, mean_recall
 from dms_tools.evaluation.systems import PRODUCT, with_peer_gaze
+from dms_tools.progress import Progress
 
 _IN_TIME_S = 1.0
 # A staged episode, about its due time: the longest behaviour with no stated onset, and its tail.

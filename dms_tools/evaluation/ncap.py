@@ -9,11 +9,11 @@ from typing import Sequence
 from dms_core.settings import Settings
 from dms_core.workers import workers
 from dms_io.results import write_csv
-from dms_tools.analysis import Progress, unwatched
 from dms_tools.evaluation.drives import score_drive
 from dms_tools.evaluation.measures import Figures, mean
 from dms_tools.evaluation.ncap_cases import CAMERAS, CASES, FORWARD_VIEW, drive_of
 from dms_tools.evaluation.systems import PRODUCT
+from dms_tools.progress import Progress, unwatched
 from dms_tools.simulation import render_once
 
 

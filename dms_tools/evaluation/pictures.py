@@ -14,12 +14,12 @@ from dms_perception import eye_crops
 from dms_perception.eye_network import GAZE_REACH_SIGMAS, EyeNetwork
 from dms_perception.patches import to_grey
 from dms_perception.peer import Peer
-from dms_tools.analysis import Progress
 from dms_tools.estimation import Stills
 from dms_tools.evaluation import measures
 from dms_tools.evaluation.labels import Labels, subject
 from dms_tools.evaluation.measures import Figures, mean
 from dms_tools.evaluation.systems import PRODUCT, with_peer_gaze
+from dms_tools.progress import Progress
 
 # Past these angles, sets that were posed by eye say little of where the head really pointed.
 _HEAD_REACH_DEG = (75.0, 30.0)

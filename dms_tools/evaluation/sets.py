@@ -10,13 +10,13 @@ from dms_core.errors import InputError
 from dms_core.resources import written_atomically
 from dms_core.settings import Settings
 from dms_perception.peer import Peer
-from dms_tools.analysis import Progress
 from dms_tools.evaluation import pictures
 from dms_tools.evaluation.blinks import score_blinks
 from dms_tools.evaluation.drives import score_drive
 from dms_tools.evaluation.labels import Labels
 from dms_tools.evaluation.measures import Figures
 from dms_tools.evaluation.systems import PRODUCT
+from dms_tools.progress import Progress
 
 FORMAT_VERSION = 1
 _TABLES = ("truth.csv", "blinks.csv", "labels.csv")

@@ -1,0 +1,1 @@
+"""report.html, of one drive or of many."""

@@ -68,13 +68,18 @@ class RecentGlances:
 
 
 def _features(start: Array, end: Array, areas: Array) -> Array:
-    """For each area: its share of the time, and its glances' count, least, mean and most length."""
+    """For each area: its share of the frames, and its glances' count, least, mean and most length.
+
+    Their square roots are nearer to normal than they are themselves.
+    """
     glances = cut_glances(start, end, areas, _GLANCE_LIMITS)
     lengths, features = glances.end - glances.start, np.zeros((len(AREAS), 5), np.float32)
+    seconds = np.bincount(areas[areas >= 0], (end - start)[areas >= 0], len(AREAS))
+    features[:, 0] = seconds / seconds.sum()
     for area in set(glances.zone.tolist()):
         own = lengths[glances.zone == area]
-        features[area] = own.sum() / lengths.sum(), len(own), own.min(), own.mean(), own.max()
-    return features.ravel()
+        features[area, 1:] = len(own), own.min(), own.mean(), own.max()
+    return np.sqrt(features.ravel())
 
 
 def _scanpath(times: Array, angles: Array) -> Array:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 
 import cv2
 import numpy as np
 
 from dms_core.geometry import Array
 from dms_core.measurements import Face, Frame, Gaze
+from dms_core.stamps import to_ns
 from dms_perception import landmarks as points
 from dms_perception.face_shape import FaceShape
 from dms_perception.patches import to_grey
@@ -20,6 +22,7 @@ _MIN_CONTRAST, _MIN_CONTRAST_TO_NOISE, _MIN_IRIS_CONTRAST = 10.0, 5.0, 3.0  # gr
 _MAX_BLUR_MM, _MIN_DIAMETER_IN_BLURS = 1.3, 3.0
 _MIN_ROUND_SHARE, _MAX_OFF_CENTRE_MM, _MAX_EYES_DIFFER_MM = 0.75, 0.5, 0.8
 _MAX_FLECK_MM = 2.8  # A smaller dark spot in one eye alone may be a fleck of the iris.
+_LEAST_WITNESSES, _MOST_WITNESSES, _WITNESS_NS, _MAX_JUMP_MM = 2, 5, to_ns(1.0), 0.7
 
 # Each eye is resampled to a patch in which the iris is round. Bare lengths count its samples.
 _SAMPLE_MM, _MIDDLE, _SIDE = 0.2, 56, 113
@@ -32,6 +35,24 @@ _CENTRES = _MIDDLE + np.array([(x, y) for x in range(-16, 17, 2) for y in range(
 _RADII = np.arange(3, 26, 2)
 _RINGS = np.rint(_CENTRES + _RADII[:, None, None, None] * _RAYS[::2, None]).astype(int) @ (1, _SIDE)
 _GLINT = np.ones((7, 7), np.uint8)
+
+
+class PupilWatch:
+    """A pupil changes slowly, so a size counts only if the frames just before it bear it out."""
+
+    def __init__(self) -> None:
+        self._lately: deque[tuple[int, float]] = deque(maxlen=_MOST_WITNESSES)
+
+    def step(self, frame: Frame, face: Face, gaze: Gaze) -> float | None:
+        return self.confirmed(frame.stamp_ns, pupil_diameter_mm(frame, face, gaze))
+
+    def confirmed(self, stamp_ns: int, size_mm: float | None) -> float | None:
+        if size_mm is None:
+            return None
+        before = [mm for at_ns, mm in self._lately if 0 < stamp_ns - at_ns <= _WITNESS_NS]
+        self._lately.append((stamp_ns, size_mm))
+        agreeing = sum(abs(size_mm - mm) <= _MAX_JUMP_MM for mm in before)
+        return size_mm if agreeing >= max(_LEAST_WITNESSES, len(before) / 2) else None
 
 
 def pupil_diameter_mm(frame: Frame, face: Face, gaze: Gaze) -> float | None:

@@ -20,6 +20,7 @@ from dms_io.recording import Sample
 if TYPE_CHECKING:
     from dms_perception.face_stage import FaceStage
     from dms_perception.gaze_stage import GazeStage
+    from dms_perception.pupil import PupilWatch
 
 # Every default timer has run out by now, so a longer gap costs no more ticks.
 _SETTLED_NS = to_ns(60.0)
@@ -41,15 +42,6 @@ class Perceived:
     gaze: Gaze
     pupil_mm: float | None
 
-    @classmethod
-    def of(cls, frame: Frame, face: Face, gaze: Gaze) -> Perceived:
-        from dms_perception.pupil import pupil_diameter_mm  # A gaze table does without OpenCV.
-
-        # Two cameras would differ in their scale, so only the first measures the pupil.
-        return cls(
-            frame.source, gaze, None if frame.source else pupil_diameter_mm(frame, face, gaze)
-        )
-
 
 class Perception:
     """A face stage for each camera, and the gaze stage. A gaze table loads none of them."""
@@ -58,6 +50,7 @@ class Perception:
         self._settings = settings
         self.faces: dict[int, FaceStage] = {}
         self._gaze: GazeStage | None = None
+        self._pupil: PupilWatch | None = None
 
     def prepare(self, source: int = 0) -> dict[str, str]:
         """Loads a camera's networks ahead of its first frame, and says what runs each."""
@@ -78,6 +71,15 @@ class Perception:
         assert self._gaze
         face = self.faces[frame.source].step(frame)
         return face, self._gaze.step(face)
+
+    def with_pupil(self, frame: Frame, face: Face, gaze: Gaze) -> Perceived:
+        """Two cameras would differ in their scale, so only the first measures it."""
+        if self._pupil is None:
+            from dms_perception.pupil import PupilWatch
+
+            self._pupil = PupilWatch()
+        pupil_mm = None if frame.source else self._pupil.step(frame, face, gaze)
+        return Perceived(frame.source, gaze, pupil_mm)
 
 
 class Chain:
@@ -126,7 +128,9 @@ class Chain:
     def _perceive(self, frame: Frame) -> Perceived:
         face, gaze = self.perception.step(frame)
         self._seen = self._seen if frame.source else (frame, face, gaze)
-        return Perceived.of(frame, face, self._amend(frame, face, gaze) if self._amend else gaze)
+        if self._amend:
+            return Perceived(frame.source, self._amend(frame, face, gaze), None)
+        return self.perception.with_pupil(frame, face, gaze)
 
     def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
         for attention in frames:

@@ -14,7 +14,7 @@ from dms_core.settings import Settings
 from dms_perception.eye_crops import eye_regions
 from dms_perception.face_stage import FaceStage
 from dms_perception.gaze_stage import GazeStage
-from dms_perception.pupil import pupil_diameter_mm
+from dms_perception.pupil import PupilWatch, pupil_diameter_mm
 from dms_sim.lighting import Light
 from dms_sim.script import Script
 
@@ -139,6 +139,14 @@ def test_an_oblique_eye_or_no_face_gives_nothing(clear_view):
     assert pupil_diameter_mm(frame, face, aside) is None
     nobody = Face(0, frame.camera, Sighting.NO_FACE), Gaze(0, Sighting.NO_FACE)
     assert pupil_diameter_mm(frame, *nobody) is None
+
+
+def test_a_size_counts_only_if_the_frames_before_bear_it_out():
+    sizes = [5.0, 5.1, 4.9, 2.1, None, 2.1, 5.0, 4.8, 4.4, 4.1]
+    watch = PupilWatch()
+    said = [watch.confirmed(50_000_000 * frame, size) for frame, size in enumerate(sizes)]
+    assert said == [None, None, 4.9, None, None, None, 5.0, 4.8, 4.4, None]
+    assert watch.confirmed(9_000_000_000, 4.1) is None
 
 
 def test_the_truth_ends_with_the_pupil_of_the_script(dms, tmp_path):

@@ -52,5 +52,9 @@ def write_comparison(comparison: Comparison, out: Path) -> None:
     write_records(out / _DRIVES, comparison.drive_records())
     write_records(out / _SEGMENTS, comparison.segment_records(), ("drive", "label"))
     write_records(out / _GROUPS, comparison.group_records, ("label", "measure", "group"))
-    write_records(out / _DIFFERENCES, comparison.differences, _DIFFERENCE_COLUMNS)
+    differences = [  # A small chance would round to none.
+        {**each, **{name: f"{each[name]:.3g}" for name in ("p", "p_holm") if name in each}}
+        for each in comparison.differences
+    ]
+    write_records(out / _DIFFERENCES, differences, _DIFFERENCE_COLUMNS)
     write_fleet_report(comparison, out / REPORT_NAME)

@@ -1,6 +1,7 @@
 """The cabin: named zones, each a patch of yaw and pitch at some distance from the seated eyes."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Dict, List, Literal, Mapping, Optional, Tuple
 
@@ -150,9 +151,17 @@ class Cabin:
         ]
 
 
+def _read(path: Path) -> _CabinFile:
+    return validated(_CabinFile, read_yaml(path), f"{path}:")
+
+
+@lru_cache(maxsize=None)  # Each stage of each drive asks.
+def _shipped(name: str) -> _CabinFile:
+    return _read(resource(f"config/cabins/{name}.yaml"))
+
+
 def load_cabin(settings: Settings) -> Cabin:
     own = settings.zone.cabin_file or SHIPPED[0]
-    path = resource(f"config/cabins/{own}.yaml") if own in SHIPPED else Path(own).expanduser()
-    file = validated(_CabinFile, read_yaml(path), f"{path}:")
+    file = _shipped(own) if own in SHIPPED else _read(Path(own).expanduser())
     as_written = file.side == settings.driver.side
     return Cabin(file.zones if as_written else [zone.mirrored() for zone in file.zones])

@@ -58,7 +58,8 @@ _EVENT_COLUMNS = ("onset", "start", "end", "type", "level", "detail")
 _NO_TRIPLE = ("", "", "")
 _reported = attrgetter("turn_signal", "gear", "steering_rad", "yaw_rate_rps", *FLAGS)
 _FORMATS = [f"%.{decimals}f" for decimals in range(10)]
-_EYES_OPEN_CELLS = {Eyes.OPEN: 1, Eyes.CLOSED: 0}
+_EYES_OPEN_CELLS = {Eyes.OPEN: "1", Eyes.CLOSED: "0", Eyes.UNKNOWN: ""}
+_FLAG_CELLS = {True: "1", False: "0", None: ""}
 
 
 @lru_cache(maxsize=4096)  # Most columns change slowly, or not at all.
@@ -66,9 +67,8 @@ def cell(value: float | None, decimals: int = 2) -> str:
     if value is None:
         return ""
     text = _FORMATS[decimals] % value
-    return (
-        text[1:] if -1 < value <= 0 and text[0] == "-" and not float(text) else text
-    )  # No "-0.0".
+    is_negative_zero = -1 < value <= 0 and text[0] == "-" and not float(text)
+    return text[1:] if is_negative_zero else text
 
 
 def measure_cells(attention: Attention) -> list[str]:
@@ -84,11 +84,11 @@ def measure_cells(attention: Attention) -> list[str]:
 @lru_cache(maxsize=256)
 def _vehicle_cells(
     turn_signal: TurnSignal, gear: Gear, steering: float | None, yaw_rate: float | None, *flags: Any
-) -> tuple[object, ...]:
+) -> tuple[str, ...]:
     """With these, frames.csv read as a gaze table gives the same events."""
     words = (label(constant) if constant else "" for constant in (turn_signal, gear))
     turns = (cell(rad and math.degrees(rad)) for rad in (steering, yaw_rate))
-    return (*words, *turns, *("" if flag is None else int(flag) for flag in flags))
+    return (*words, *turns, *(_FLAG_CELLS[flag] for flag in flags))
 
 
 def _zone_cells(attention: Attention) -> list[str]:
@@ -143,14 +143,16 @@ class Results:
             (folder / name).unlink(missing_ok=True)
         self._folder, self._first_ns = folder, first_ns
         self._file = (folder / FRAMES_NAME).open("w", encoding="utf-8", newline="")
-        self._rows = csv.writer(self._file, lineterminator="\n")
-        self._rows.writerow(_FRAME_COLUMNS)
+        self._write_frame(_FRAME_COLUMNS)
         self._events: dict[int, Event] = {}
         self._time_ns: dict[str, Counter[str]] = {"zone": Counter(), "readiness": Counter()}
         self._assumed_ns = self._frame_ns = 0
         self._driver: DriverState | None = None
         self.frames = self.faces = 0
         self.last_ns = first_ns
+
+    def _write_frame(self, cells: Sequence[str]) -> None:
+        self._file.write(",".join(cells) + "\n")  # No zone's name can need quotes.
 
     def _t(self, stamp_ns: int, decimals: int = 3) -> str:
         return _FORMATS[decimals] % to_seconds(stamp_ns - self._first_ns)
@@ -162,24 +164,24 @@ class Results:
         driver, readiness = decision.driver, decision.readiness
         attention, mouth = driver.attention, driver.attention.mouth_opening
         drowsiness, bound_s = driver.drowsiness, readiness.takeover_bound_s
-        self._rows.writerow(
+        self._write_frame(
             (
                 self._t(decision.stamp_ns, 4),
-                decision.stamp_ns,
+                str(decision.stamp_ns),
                 cell(None if driver.speed_assumed else driver.speed_mps / KMH),
                 *measure_cells(attention),
                 attention.zone,
                 label(readiness.state),
                 cell(readiness.takeover_time_s),
                 cell(mouth.value if mouth else None, 3),
-                int(attention.calibrated),
+                _FLAG_CELLS[attention.calibrated],
                 label(decision.warning.type) if decision.warning.type else "",
                 " ".join(map(label, readiness.reasons)),
                 cell(readiness.score),
                 cell(bound_s if math.isfinite(bound_s) else None),
-                int(readiness.available),
+                _FLAG_CELLS[readiness.available],
                 driver.policy,
-                _EYES_OPEN_CELLS.get(attention.eyes),
+                _EYES_OPEN_CELLS[attention.eyes],
                 label(drowsiness.sleepiness),
                 cell(drowsiness.perclos, 3),
                 cell(drowsiness.blinks_per_minute, 1),

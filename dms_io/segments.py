@@ -75,7 +75,9 @@ def _span(row: Row, column: str, start: str, end: str, times: TimeReader) -> Spa
 
 def _from_moments(table: Table, column: str, times: TimeReader, from_first_row: bool) -> list[Span]:
     moments: list[tuple[int, str]] = []
-    for row in table:
+    index = table.columns[column]
+    for _, alike in itertools.groupby(table, lambda row: row.cells[index]):
+        row = next(alike)
         name = row.name(column) if row.text(column) else ""
         if not moments or name != moments[-1][1]:
             moments.append((times.stamp_ns(row), name))

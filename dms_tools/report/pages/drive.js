@@ -1,5 +1,5 @@
 // One drive: the timeline, which is binned afresh for each zoom, the cabin, and the video.
-const COLUMNS = 1100, UNKNOWN = 255, MOST_FIXATIONS = 120, MOST_LABELS = 12, AROUND_S = 5;
+const COLUMNS = 1100, MARKS_IN_A_ROW = 110, UNKNOWN = 255, MOST_FIXATIONS = 120, MOST_LABELS = 12, AROUND_S = 5;
 const COLOURS = {
   road: "#2e8b57", driving: "#1f63b0", away: "#d9730d", closed: "#7a3fb0", lost: "#8a94a0",
   ready: "#2e8b57", not_ready: "#c0262d", unknown: "#8a94a0",
@@ -58,36 +58,45 @@ function shareRows(values, rows, edges) {
   }));
 }
 
-// From each column's least to its most, so that no blink drops out.
-function extremes(values, scale, unit, edges) {
-  const x = [], y = [];
+// Each column's mean, over a band from its least to its most, so that no blink drops out.
+function curve(values, scale, unit, edges) {
+  const x = [], lows = [], highs = [], means = [];
   for (let column = 0; column < edges.length - 1; column++) {
-    let least = UNKNOWN, most = -1;
+    let least = UNKNOWN, most = 0, sum = 0, count = 0;
     for (let index = edges[column]; index < edges[column + 1]; index++) {
       if (values[index] === UNKNOWN) continue;
       least = Math.min(least, values[index]);
       most = Math.max(most, values[index]);
+      sum += values[index];
+      count++;
     }
-    const at = (edges[column] + edges[column + 1]) / 2 * cellS;
-    x.push(at, at);
-    y.push(...(most < 0 ? [null, null] : [least * scale, most * scale]));
+    x.push((edges[column] + edges[column + 1]) / 2 * cellS);
+    lows.push(count ? least * scale : 0);
+    highs.push(count ? most * scale : 0);
+    means.push(count ? sum / count * scale : null);
   }
-  const look = { line: { width: 1, color: "#33475b" }, hovertemplate: `%{y} ${unit}<extra></extra>` };
-  return [{ type: "scatter", mode: "lines", x, y, ...look }];
+  const band = { type: "scatter", mode: "none", x, hoverinfo: "skip" };
+  return [{ ...band, y: lows }, { ...band, y: highs, fill: "tonexty", fillcolor: "#d5dde6" }, {
+    type: "scatter", mode: "lines", x, y: means, line: { width: 1, color: "#33475b" },
+    hovertemplate: `%{y:.0f} ${unit}<extra></extra>`,
+  }];
 }
 
+// One path for them all: as a trace, each bar would be an element of its own.
 function bars(spans, colour, width) {
-  const x = spans.flatMap(([start, end]) => [start, end, null]);
-  const y = spans.flatMap(([, , row]) => [row, row, null]);
-  return { type: "scatter", mode: "lines", x, y, line: { color: colour, width }, hoverinfo: "skip" };
+  const path = spans.map(([start, end, row]) => `M${start},${row}L${end},${row}`).join("");
+  return { type: "path", path, layer: "below", line: { color: colour, width } };
 }
 
 const eventTypes = [...new Set(line.events.map((event) => event[3]))];
-const eventTraces = () => ["log", "info", "warning", "urgent"].flatMap((level) => {
-  const events = line.events.filter((event) => event[4] === level);
-  const rows = events.map((event) => eventTypes.indexOf(event[3]));
-  return [bars(events.map(([, start, end], index) => [start, end, rows[index]]), COLOURS[level], 4), {
-    type: "scatter", mode: "markers", x: events.map((event) => event[1]), y: rows, customdata: events,
+const eventTraces = ([from, to]) => ["log", "info", "warning", "urgent"].flatMap((level) => {
+  const shown = line.events.filter((event) => event[4] === level && event[1] <= to && event[2] >= from);
+  // Marks that would hide each other only slow the page.
+  const place = (event) => `${event[3]} ${Math.floor(event[1] / (to - from) * MARKS_IN_A_ROW)}`;
+  const events = [...new Map(shown.map((event) => [place(event), event])).values()];
+  const row = (event) => eventTypes.indexOf(event[3]);
+  return [bars(shown.map((event) => [event[1], event[2], row(event)]), COLOURS[level], 4), {
+    type: "scatter", mode: "markers", x: events.map((event) => event[1]), y: events.map(row), customdata: events,
     marker: { color: COLOURS[level], size: 9, symbol: "diamond" }, cliponaxis: true, hoverinfo: "text",
     hovertext: events.map(([, start, , type, , detail]) => asText(`${clock(start, 1)} ${level} ${type} ${detail}`)),
   }];
@@ -95,7 +104,8 @@ const eventTraces = () => ["log", "info", "warning", "urgent"].flatMap((level) =
 const labels = [...new Set(line.spans.map((span) => span[2]))].slice(0, MOST_LABELS);
 const labelled = line.spans.map(([start, end, label]) => [start, end, labels.indexOf(label)]);
 
-function lanes(edges) {
+function lanes(range) {
+  const edges = binEdges(range);
   const rowsLane = (title, names, traces) => (
     { title, pixels: 17 * names.length, axis: named(names, { range: [names.length - 0.5, -0.5] }), traces });
   const curveLane = (title, traces, axis) => (
@@ -104,16 +114,16 @@ function lanes(edges) {
   const spoken = eventTypes.map((type) => type.replaceAll("_", " "));
   return [
     rowsLane("Zone", firsts(line.zones), shareRows(cells.zone, line.zones, edges)),
-    cells.lids && curveLane("Lids, % open", extremes(cells.lids, 1, "% open", edges), { range: [-4, 104] }),
-    cells.speed && curveLane("Speed, km/h", extremes(cells.speed, line.kmhPerStep, "km/h", edges), { rangemode: "tozero" }),
-    rowsLane("Warnings", spoken.length ? spoken : ["none"], eventTraces()),
+    cells.lids && curveLane("Lids, % open", curve(cells.lids, 1, "% open", edges), { range: [-4, 104] }),
+    cells.speed && curveLane("Speed, km/h", curve(cells.speed, line.kmhPerStep, "km/h", edges), { rangemode: "tozero" }),
+    rowsLane("Warnings", spoken.length ? spoken : ["none"], eventTraces(range)),
     rowsLane("Readiness", firsts(line.states), shareRows(cells.readiness, line.states, edges)),
-    labels.length && rowsLane("Segments", labels, [bars(labelled.filter((span) => span[2] >= 0), "#33475b", 9)]),
+    labels.length && rowsLane("Segments", labels, [bars(labelled.filter((span) => span[2] >= 0), "#33475b", 9), { type: "scatter" }]),
   ].filter(Boolean);
 }
 
 function drawTimeline(range, moment) {
-  const shown = lanes(binEdges(range)), gap = 24, traces = [], annotations = [], axes = {};
+  const shown = lanes(range), gap = 24, traces = [], annotations = [], shapes = [], axes = {};
   const total = shown.reduce((sum, lane) => sum + lane.pixels + gap, 0);
   let top = total;
   shown.forEach((lane, index) => {
@@ -124,11 +134,15 @@ function drawTimeline(range, moment) {
       text: `<b>${lane.title}</b>`, xref: "paper", yref: "paper", x: 0, y: top / total,
       xanchor: "left", yanchor: "bottom", showarrow: false,
     });
-    traces.push(...lane.traces.map((trace) => ({ ...trace, yaxis: `y${number}` })));
+    for (const part of lane.traces) {
+      if (part.type !== "path") traces.push({ ...part, yaxis: `y${number}` });
+      else if (part.path) shapes.push({ ...part, yref: `y${number}` });
+    }
     top -= lane.pixels;
   });
-  const shapes = moment === undefined ? [] : [
-    { type: "line", yref: "paper", x0: moment, x1: moment, y0: 0, y1: 1, line: { width: 1, dash: "dot" } }];
+  if (moment !== undefined) {
+    shapes.push({ type: "line", yref: "paper", x0: moment, x1: moment, y0: 0, y1: 1, line: { width: 1, dash: "dot" } });
+  }
   return draw(timeline, traces, {
     ...axes, xaxis: { ...timeAxis(range), anchor: `y${shown.length}` }, annotations, shapes,
     height: total + 40, margin: { l: 120, r: 20, t: 10, b: 30 }, hovermode: "closest",

@@ -6,6 +6,7 @@ import csv
 import itertools
 import math
 import re
+import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
@@ -31,7 +32,7 @@ ConstantT = TypeVar("ConstantT", bound=IntEnum)
 @lru_cache(maxsize=1024)
 def plain_name(text: str) -> str:
     """`Speed KMH` and `speed_kmh` are one name."""
-    return re.sub(r"[\s-]+", "_", text.strip().lower())
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def as_text(cell: str) -> str:

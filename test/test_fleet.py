@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -254,7 +255,8 @@ def test_a_local_worker_that_dies_takes_only_its_drive(start, long_drives, tmp_p
 
 def test_ctrl_c_keeps_what_was_analysed_and_leaves_no_worker(start, long_drives, tmp_path):
     given = (*long_drives, "--jobs", 2, "--out", tmp_path / "out")
-    command = start("dms_tools", "analyze", *given, stderr=subprocess.PIPE)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # even if the tests ignore it
+    command = start("dms_tools", "analyze", *given, stderr=subprocess.PIPE, preexec_fn=heed)
     wait_for(lambda: any(f.stat().st_size for f in (tmp_path / "out").glob("*/frames.csv")))
     workers = [each for each in command.children() if "LokyProcess" in " ".join(each.cmdline())]
     os.killpg(command.pid, signal.SIGINT)

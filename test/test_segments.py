@@ -106,6 +106,12 @@ def test_a_gaze_table_and_its_companions_may_all_go_by_one_clock(tmp_path, clock
     assert analysed("clock", clock) == analysed("plain", str)
 
 
+def test_one_label_may_be_typed_with_either_kind_of_accent(tmp_path):
+    spans = written(tmp_path / "s.csv", "start,end,label\n1,2,c\u00f4te\n3,4,co\u0302te\n")
+    labels = studied(tmp_path, *EXAMPLE, segments=spans).summary["segments"]
+    assert {name: own["spans"] for name, own in labels.items()} == {"c\u00f4te": 2}
+
+
 def test_a_time_offset_moves_the_tables(tmp_path):
     segments = written(tmp_path / "s.csv", "start,end,label\n104,111,junction\n")
     drive = studied(tmp_path, *EXAMPLE, segments=segments, settings={"replay.time_offset_s": -100})

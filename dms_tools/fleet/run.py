@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Callable, Sequence
 
@@ -55,4 +55,5 @@ def _fetch_models_once(jobs: Sequence[Job]) -> None:
     if filmed:
         from dms_perception.model_store import load_models, model_folder
 
-        load_models(model_folder(filmed.settings.models))
+        with suppress(InputError):  # Each drive that needs them will say so.
+            load_models(model_folder(filmed.settings.models))

@@ -80,13 +80,15 @@ def on_cores(jobs: Sequence[Job], processes: int | None) -> Outcomes:
     def new_pool() -> Any:
         return loky.ProcessPoolExecutor(1, timeout=_IDLE_S, initializer=_start_worker)
 
+    is_deaf = signal.getsignal(signal.SIGINT) is signal.SIG_IGN  # as a script's background job is
+    run = run_job if is_deaf else _run_interruptibly
     waiting, idle = _largest_first(jobs)[::-1], [new_pool() for _ in range(count)]
     running: dict[Future[Outcome], tuple[int, Any]] = {}
     try:
         while waiting or running:
             while waiting and idle:
                 index, pool = waiting.pop(), idle.pop()
-                running[pool.submit(_run_interruptibly, jobs[index], code_digest())] = index, pool
+                running[pool.submit(run, jobs[index], code_digest())] = index, pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 index, pool = running.pop(future)
                 if future.exception() is None:

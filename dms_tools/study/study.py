@@ -233,7 +233,9 @@ class Study:
         outside = sum(s.end_s <= 0 or s.start_s >= track.duration_s for s in self.labelled)
         return rounded(
             {
-                "frames_per_second": round(1 / float(track.seconds.mean()), 1) if track.period_s else None,
+                "frames_per_second": round(1 / float(track.seconds.mean()), 1)
+                if track.period_s
+                else None,
                 "unseen_s": track.unseen_s(),
                 "smallest_saccade_deg": self.fixations and self.fixations.smallest_saccade_deg,
                 "spans_outside_the_drive": outside,

@@ -22,7 +22,7 @@ from dms_io.inputs import open_input
 from dms_io.video import VideoWriter
 from dms_sim.drive import simulate
 from dms_sim.script import Script
-from dms_tools.chain import Chain
+from dms_tools.chain import Chain, Perception
 
 SIZES = ((640, 480), (1280, 720), (1920, 1080))
 CAMERAS = ("column", "dashboard", "mirror", "a_pillar")
@@ -53,7 +53,9 @@ def errors_mm(script: Script) -> list[float]:
         with closing(VideoWriter(video, crf=20)) as writer:
             for frame, _ in simulate(script, {}):
                 writer.write(frame.stamp_ns, frame.image)
-        steps = Chain(Settings()).run(open_input(video, Settings()).samples)
+        steps = Chain(Settings(), perception=Perception(Settings(), with_pupil=True)).run(
+            open_input(video, Settings()).samples
+        )
         return [(step.pupil_mm or np.nan) - script.pupil_mm for step in steps]
 
 

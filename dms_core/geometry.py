@@ -19,7 +19,7 @@ FACING_FROM_OPTICAL: Array = np.array([[0.0, 0.0, -1.0], [1.0, 0.0, 0.0], [0.0, 
 
 
 def unit(vector: Array) -> Array:
-    return vector / math.sqrt(vector @ vector)
+    return vector / math.sqrt(vector.dot(vector))
 
 
 def direction(yaw_deg: float, pitch_deg: float) -> Array:
@@ -36,24 +36,32 @@ def yaw_pitch(vector: Array) -> tuple[float, float]:
 
 def rotation(yaw_deg: float, pitch_deg: float, roll_deg: float = 0.0) -> Array:
     """The axes, as columns, of a body so turned. Positive roll lowers its right side."""
-    forward = direction(yaw_deg, pitch_deg)
-    left = direction(yaw_deg + 90.0, 0.0)
-    up = direction(yaw_deg, pitch_deg + 90.0)
-    cos, sin = math.cos(math.radians(roll_deg)), math.sin(math.radians(roll_deg))
-    return np.array([forward, cos * left + sin * up, cos * up - sin * left]).T
+    # On plain numbers, since NumPy takes longer to start than this takes in all.
+    yaw, pitch, roll = math.radians(yaw_deg), math.radians(pitch_deg), math.radians(roll_deg)
+    cy, sy, cp, sp = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    cr, sr = math.cos(roll), math.sin(roll)
+    return np.array(
+        [
+            [cp * cy, -cr * sy - sr * sp * cy, sr * sy - cr * sp * cy],
+            [cp * sy, cr * cy - sr * sp * sy, -sr * cy - cr * sp * sy],
+            [sp, sr * cp, cr * cp],
+        ]
+    )
 
 
 def yaw_pitch_roll(axes: Array) -> tuple[float, float, float]:
     """The inverse of `rotation`."""
-    return (*yaw_pitch(axes[:, 0]), math.degrees(math.atan2(axes[2, 1], axes[2, 2])))
+    return (*yaw_pitch(axes[:, 0]), math.degrees(math.atan2(axes.item(7), axes.item(8))))
 
 
 def axes_along(first: Array, near_second: Array) -> Array:
     """Right-handed axes, as columns: one along `first`, the next closest to `near_second`."""
-    first = unit(first)
-    second = unit(near_second - (near_second @ first) * first)
     # np.cross takes twenty times as long on single vectors.
-    (a, b, c), (d, e, f) = first.tolist(), second.tolist()
+    (a, b, c), (d, e, f) = unit(first).tolist(), near_second.tolist()
+    along = a * d + b * e + c * f
+    d, e, f = d - along * a, e - along * b, f - along * c
+    size = math.sqrt(d * d + e * e + f * f) or math.nan
+    d, e, f = d / size, e / size, f / size
     return np.array([[a, d, b * f - c * e], [b, e, c * d - a * f], [c, f, a * e - b * d]])
 
 
@@ -67,15 +75,13 @@ def to_quaternion(axes: Array) -> Array:
     """The unit quaternion (x, y, z, w) of a rotation matrix."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = axes.tolist()
     # Each row is a multiple of the quaternion; the one with the largest diagonal is the most exact.
-    rows = np.array(
-        [
-            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
-            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
-            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
-            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
-        ]
+    rows = (
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
     )
-    return unit(rows[rows.diagonal().argmax()])
+    return unit(np.array(rows[max(range(4), key=lambda index: rows[index][index])]))
 
 
 def from_quaternion(x: float, y: float, z: float, w: float) -> Array:

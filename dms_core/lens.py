@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
 
 from dms_core.geometry import Array
@@ -11,11 +10,15 @@ from dms_core.measurements import CameraModel
 
 def rays_through(pixels: Array, camera: CameraModel) -> Array:
     """For each pixel, the point that it sees at a depth of 1."""
-    rays = np.ones((len(pixels), 3))
+    rays = np.empty((3, len(pixels)))
+    rays[2] = 1
     if any(camera.distortion) or camera.fisheye:
-        matrix = np.reshape(camera.matrix, (3, 3))
+        import cv2  # The monitor node seldom needs it, and it takes 15 MB.
+
+        matrix, column = np.reshape(camera.matrix, (3, 3)), np.ascontiguousarray(pixels[:, None])
         undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
-        rays[:, :2] = undistort(pixels[:, None], matrix, np.array(camera.distortion))[:, 0]
+        rays[:2] = undistort(column, matrix, np.array(camera.distortion))[:, 0].T
     else:
-        rays[:, :2] = (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
-    return rays
+        rays[0] = (pixels[:, 0] - camera.cx) / camera.fx
+        rays[1] = (pixels[:, 1] - camera.cy) / camera.fy
+    return rays.T

@@ -1,9 +1,16 @@
-"""What each of our programs sets up as it starts."""
+"""What each of our programs sets up as it starts, and the largest picture that it takes."""
 
 import logging
 import os
 
-MAX_PIXELS = 8192 * 8192
+from dms_core.errors import InputError
+
+MAX_PIXELS, TOO_LARGE = 8192 * 8192, "past the limit of 8192x8192"
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"a {width}x{height} picture is {TOO_LARGE}")
 
 
 def prepare_libraries() -> None:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Sequence
 
-import cv2
 import numpy as np
 
-from dms_core.geometry import Array, angle_deg, axes_along, unit, yaw_pitch
+from dms_core.geometry import Array, angle_deg, axes_along, from_quaternion, unit, yaw_pitch
 from dms_core.measurements import NECK_M, Direction, HeadPose
 
 _NECK = np.array(NECK_M)
@@ -79,9 +78,10 @@ class Posture:
 
     def turned_to(self, eyes: Array) -> Posture:
         """The same driver, through a camera that has turned until it sees the eyes over there."""
-        axis = np.cross(unit(self.eyes), unit(eyes))
-        sine = math.hypot(*axis)
-        turn = cv2.Rodrigues(axis * (math.asin(min(1.0, sine)) / max(sine, 1e-9)))[0]
+        (a, b, c), (d, e, f) = unit(self.eyes).tolist(), unit(eyes).tolist()
+        # The quaternion of the shortest turn from the one to the other.
+        arc = (b * f - c * e, c * d - a * f, a * e - b * d, 1 + a * d + b * e + c * f)
+        turn = from_quaternion(*(part / max(math.hypot(*arc), 1e-9) for part in arc))
         return Posture(self.rows @ turn.T)
 
     def knock_deg(self, later: Posture) -> float:

@@ -8,8 +8,9 @@ from typing import Any, Iterator, Tuple
 
 from dms_core.errors import InputError
 from dms_core.geometry import Array
+from dms_core.process import check_size
 from dms_core.settings import CameraSettings
-from dms_io.pixels import Depth, check_size, decode_compressed, decode_raw
+from dms_io.pixels import Depth, decode_compressed, decode_raw
 
 IMAGE_TYPES = (
     "sensor_msgs/msg/Image",

@@ -17,28 +17,12 @@ import cv2
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.settings import CameraSettings
+from dms_io.source_names import DEVICE, PIPELINE, URL, is_live, printable
 
-_DEVICE = re.compile(r"\d{1,2}|/dev/(?!shm/).+")
-_PIPELINE = re.compile(r"[\w-]+\s(.*\s)?!\s.+", re.DOTALL)
-_URL = re.compile(r"[a-z][a-z0-9+]*://.+", re.IGNORECASE)
 _STREAM_TIMEOUT_S = 3.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 1.0
 _STALL_S, _STARTING_PICTURES = 1.0, 10  # Some cameras pause as they start.
 _MANUAL_EXPOSURE, _EXPOSURE_UNITS_PER_MS = 1, 10  # as V4L2 defines them
-
-
-def is_live(source: str) -> bool:
-    return any(kind.fullmatch(source) for kind in (_DEVICE, _PIPELINE, _URL))
-
-
-def printable(source: str) -> str:
-    """Without what may be a password or a token."""
-    if _PIPELINE.fullmatch(source):
-        return f"the GStreamer pipeline '{source.split()[0]} ...'"
-    if _URL.fullmatch(source) and not source.startswith("file:"):
-        scheme, _, rest = source.partition("://")
-        return f"{scheme}://{re.split('[/?]', rest.rpartition('@')[2])[0]}"
-    return source
 
 
 def as_live(camera: CameraSettings) -> CameraSettings:
@@ -54,7 +38,7 @@ def as_live(camera: CameraSettings) -> CameraSettings:
 
 def check_supported(source: str) -> None:
     has_gstreamer = re.search(r"GStreamer:\s+YES", cv2.getBuildInformation())
-    if _PIPELINE.fullmatch(source) and not has_gstreamer:
+    if PIPELINE.fullmatch(source) and not has_gstreamer:
         raise InputError(
             "this OpenCV was built without GStreamer; use JetPack's or your system's "
             "python3-opencv in place of the opencv-python-headless wheel"
@@ -64,9 +48,9 @@ def check_supported(source: str) -> None:
 def live_pictures(camera: CameraSettings) -> Iterator[Array]:
     """Yields each picture as it arrives, and raises InputError when they stop."""
     source = camera.source
-    if _URL.fullmatch(source):
+    if URL.fullmatch(source):
         yield from _stream(source)
-    elif _DEVICE.fullmatch(source):
+    elif DEVICE.fullmatch(source):
         backend = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
         yield from _capture(int(source) if source.isdigit() else source, backend, _wishes(camera))
     else:
@@ -122,7 +106,7 @@ def _wishes(camera: CameraSettings) -> list[tuple[str, int, float]]:
 
 def _why_closed(source: str | int) -> str:
     """The camera's name, with the cause and its remedy."""
-    if not _DEVICE.fullmatch(str(source)):
+    if not DEVICE.fullmatch(str(source)):
         return f"{printable(str(source))}; try it in gst-launch-1.0"
     device = Path(f"/dev/video{source}" if isinstance(source, int) else source)
     if not device.exists():

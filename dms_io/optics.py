@@ -11,8 +11,8 @@ from dms_core.documents import read_yaml
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.measurements import CameraModel, Frame
+from dms_core.process import check_size
 from dms_core.settings import CameraSettings
-from dms_io.pixels import check_size
 from dms_io.upright import upright
 
 _DISTORTION_TERMS = {"plumb_bob": (4, 5), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}

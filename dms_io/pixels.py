@@ -9,7 +9,7 @@ import numpy as np
 
 from dms_core.errors import InputError
 from dms_core.geometry import Array
-from dms_core.process import MAX_PIXELS
+from dms_core.process import TOO_LARGE, check_size
 
 # Each layout's channels and conversion to BGR. OpenCV names Bayer patterns by their second row.
 _LAYOUTS: dict[str, tuple[int, int | None]] = {
@@ -34,12 +34,6 @@ ENCODINGS = {
     "nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21),
 }
 _PLANAR = ("nv12", "nv21")  # Half as many rows of colour follow those of brightness.
-_TOO_LARGE = "past the limit of 8192x8192"
-
-
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise InputError(f"a {width}x{height} picture is {_TOO_LARGE}")
 
 
 class Depth:
@@ -68,7 +62,7 @@ def decode_picture(content: Any, depth: Depth | None = None) -> Array:
         image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     except cv2.error as error:
         if "CV_IO_MAX_IMAGE" in str(error):
-            raise InputError(f"the picture is {_TOO_LARGE}") from None
+            raise InputError(f"the picture is {TOO_LARGE}") from None
         image = None
     if image is None or image.dtype.kind != "u":
         raise InputError("not a picture, or a damaged one")

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from dms_core.geometry import Array
 from dms_core.measurements import CameraModel, Frame
 from dms_core.settings import CameraSettings
 
-_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _QUARTER = np.array([[0.0, -1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]])
 # OpenCV's terms that have a direction, as pairs along x and y: decentring, and two of thin prism.
 _DIRECTED_TERMS = ((3, 2), (8, 10), (9, 11))
@@ -20,8 +18,12 @@ _SUFFIX = "_upright"
 
 
 def turned(image: Array, quarters_clockwise: int) -> Array:
-    turn = _TURNS.get(quarters_clockwise % 4)
-    return image if turn is None else cv2.rotate(image, turn)
+    if not quarters_clockwise % 4:
+        return image
+    import cv2  # The zone and monitor nodes turn no pictures, and it takes 15 MB.
+
+    turns = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE)
+    return cv2.rotate(image, turns[quarters_clockwise % 4 - 1])
 
 
 def upright_from_optical(settings: CameraSettings) -> Array:
@@ -60,6 +62,8 @@ def _moved(camera: CameraModel, change: Array) -> CameraModel:
 def upright(frame: Frame, settings: CameraSettings) -> Frame:
     if not (settings.mirrored or settings.rotate_deg):
         return frame
+    import cv2
+
     image = cv2.flip(frame.image, 1) if settings.mirrored else frame.image
     change = upright_from_optical(settings)[:2, :2] * (-1 if settings.mirrored else 1, 1)
     image = turned(image, settings.rotate_deg // 90)

@@ -11,9 +11,9 @@ import av
 from dms_core.errors import InputError
 from dms_core.geometry import Array
 from dms_core.measurements import Frame
+from dms_core.process import check_size
 from dms_core.stamps import NS_PER_S, to_seconds
 from dms_io.optics import Optics
-from dms_io.pixels import check_size
 from dms_io.recording import Recording
 from dms_io.upright import turned
 

@@ -16,13 +16,15 @@ WIDTH, HEIGHT = 64, 40
 # The crop's width, in spans between the eyes' outer corners: about 46 mm, whatever the head's turn.
 _WIDTH_IN_SPANS = 0.56
 _MAX_OVERSAMPLING = 6
+_CORNERS = np.concatenate([points.OUTER_CORNERS, points.INNER_CORNERS])
 
 
 def eye_regions(landmarks: Array) -> list[Region]:
-    outer, inner = landmarks[points.OUTER_CORNERS], landmarks[points.INNER_CORNERS]
-    across, down, deep = (outer[1] - outer[0]).tolist()
+    right, left, *inners = landmarks.take(_CORNERS, 0).tolist()
+    across, down, deep = left[0] - right[0], left[1] - right[1], left[2] - right[2]
     width, angle = _WIDTH_IN_SPANS * math.hypot(across, down, deep), math.atan2(down, across)
-    return [Region(x, y, width, angle) for x, y, _ in ((outer + inner) / 2).tolist()]
+    pairs = zip((right, left), inners)
+    return [Region((a[0] + b[0]) / 2, (a[1] + b[1]) / 2, width, angle) for a, b in pairs]
 
 
 def cut_eye(image: Array, region: Region) -> Array:
@@ -40,7 +42,8 @@ def cut_eyes(image: Array, landmarks: Array) -> Array:
 
 def crop_axes(shape: FaceShape) -> Array:
     """The crops' own axes in the optical frame: towards the camera, to their right, and up."""
-    corners = shape.points[points.OUTER_CORNERS]
-    right, left = (corners[:, :2] / (math.hypot(*shape.position) + corners[:, 2:])).tolist()
+    distance = math.hypot(*shape.position.tolist())
+    corners = shape.points.take(points.OUTER_CORNERS, 0).tolist()
+    right, left = ((x / (distance + z), y / (distance + z)) for x, y, z in corners)
     roll_deg = math.degrees(math.atan2(right[1] - left[1], left[0] - right[0]))
     return shape.view @ FACING_FROM_OPTICAL.T @ rotation(0, 0, roll_deg)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from dms_core.geometry import FACING_FROM_OPTICAL, Array, axes_along, rotation, yaw_pitch_roll
@@ -16,7 +17,8 @@ from dms_core.measurements import CameraModel, HeadPose
 from dms_perception import landmarks as points
 
 _RIGHT = np.array([1.0, 0.0, 0.0])
-_EYE_CORNERS = np.concatenate([points.OUTER_CORNERS, points.INNER_CORNERS])
+_AHEAD_LAST = np.array([1, 2, 0])
+_BETWEEN_EYES = np.isin(range(points.COUNT), [points.OUTER_CORNERS, points.INNER_CORNERS]) / 4
 # Fitted to renders: the mesh under-reads nods, and turns the more the further they go.
 _PITCH_GAIN, _YAW_GAIN_PER_SQUARE_DEG = 1.12, 4.8e-5
 _HEAD_SIGMA_DEG = 3.0
@@ -30,18 +32,22 @@ def centred_view(landmarks: Array, camera: CameraModel) -> tuple[Array, Array]:
     Returns the turned camera's axes, and the landmarks in them, about that point, in units of its
     distance. Off the optical axis a face is stretched and seen from the side; here it is neither.
     """
-    pixels = landmarks[:, :2].astype(float)
-    rays = rays_through(pixels, camera)
-    view = axes_along(rays[_EYE_CORNERS].sum(0), _RIGHT)[:, [1, 2, 0]]
-    turned = rays @ view
-    flat = turned[:, :2] / turned[:, 2:]
-    depth = landmarks[:, 2] * (_spread(flat) / _spread(pixels))
-    depth -= depth[_EYE_CORNERS].sum() / len(_EYE_CORNERS)
-    return view, np.column_stack([flat * (1 + depth[:, None]), depth])
+    # Here each coordinate is a row, since NumPy is slow over rows of three.
+    pixels = np.array(landmarks[: points.COUNT].T, float, order="C")
+    rays = rays_through(pixels[:2].T, camera).T
+    view = axes_along(rays @ _BETWEEN_EYES, _RIGHT).take(_AHEAD_LAST, 1)
+    seen = view.T @ rays
+    seen /= seen[2].copy()
+    depth = pixels[2] * (_spread(seen) / _spread(pixels))
+    depth -= depth @ _BETWEEN_EYES
+    seen *= 1 + depth
+    seen[2] = depth
+    return view, seen.T
 
 
-def _spread(flat: Array) -> float:
-    offsets = flat[points.RIGID] - flat[points.RIGID[3]]
+def _spread(rows: Array) -> float:
+    offsets = rows[:2].take(points.RIGID, 1)
+    offsets -= offsets[:, 3:4].copy()
     return float(np.vdot(offsets, offsets)) ** 0.5
 
 
@@ -54,14 +60,15 @@ class RigidFit:
 
 def fit_rigid(reference: Array, seen: Array) -> RigidFit:
     """Procrustes: the rotation and scale that take `reference`, whose mean is zero, to `seen`."""
-    seen = seen - seen.mean(0)
-    left, singular, right = np.linalg.svd(seen.T @ reference)
-    if np.linalg.det(left @ right) < 0:
-        left[:, 2] *= -1
-        singular[2] *= -1
+    seen = seen - np.add.reduce(seen) / len(seen)
+    singular, left, right = cv2.SVDecomp(seen.T @ reference)  # Far quicker than NumPy's on 3x3.
+    most, middle, least = singular.ravel().tolist()
     axes = left @ right
-    scale = float(singular.sum() / np.vdot(reference, reference))
-    residual = seen @ axes / scale - reference
+    if cv2.determinant(axes) < 0:
+        left[:, 2] *= -1
+        axes, least = left @ right, -least
+    scale = (most + middle + least) / float(np.vdot(reference, reference))
+    residual = seen @ (axes / scale) - reference
     return RigidFit(axes, scale, float(np.vdot(residual, residual) / len(seen)) ** 0.5)
 
 
@@ -76,7 +83,7 @@ class FaceShape:
 
     def __init__(self, landmarks: Array, camera: CameraModel) -> None:
         self.view, seen = centred_view(landmarks, camera)
-        fit = fit_rigid(_reference(), seen[points.RIGID])
+        fit = fit_rigid(_reference(), seen.take(points.RIGID, 0))
         self.points: Array = seen / fit.scale  # in the view's axes, from between the eyes
         self.axes = fit.axes  # the head's, in the view's
         self.position: Array = self.view[:, 2] / fit.scale  # in the optical frame

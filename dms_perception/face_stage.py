@@ -18,8 +18,10 @@ from dms_perception.freeze import FreezeWatch
 from dms_perception.mesh import FaceMesh, MeshFit
 from dms_perception.model_store import load_models, model_folder
 from dms_perception.patches import Region, to_grey
+from dms_perception.scene_watch import SceneWatch
 
 _SCAN_PERIOD_NS = to_ns(0.5)  # for other faces, while the driver is followed
+_IDLE_SCAN_PERIOD_NS = to_ns(3.0)  # The same, while the picture stays as it was.
 _SEARCH_PERIOD_NS = to_ns(0.095)  # for a driver who has been gone for longer than...
 _EAGER_NS = to_ns(1.0)
 _NEW_FACE_CONFIDENCE = 0.9  # More than it takes to keep one: the mesh half sees faces in noise.
@@ -70,7 +72,8 @@ class FaceStage:
         self._follower = Follower(self._mesh)
         self._freeze = FreezeWatch()
         self._seen_ns: int | None = None
-        self._scanned_ns: int | None = None
+        self._scanned: tuple[int, SceneWatch] | None = None
+        self._found_ns = 0
         self._logged_ns: dict[str, int] = {}
         self.choice = Choice(Sighting.NO_FACE)
 
@@ -79,17 +82,14 @@ class FaceStage:
             self._start_over()
         if self._seen_ns is None:
             self._seen_ns = frame.stamp_ns
-        follower, unseen_ns = self._follower, frame.stamp_ns - self._seen_ns
+        follower = self._follower
         followed = follower.follow(frame)
         others: list[Found] = []
-
-        period_ns = _SEARCH_PERIOD_NS * (unseen_ns > _EAGER_NS)
-        if followed:
-            period_ns = _SEARCH_PERIOD_NS if follower.trail else _SCAN_PERIOD_NS
-        scan = self._scanned_ns is None or frame.stamp_ns - self._scanned_ns >= period_ns
-        if followed and follower.last:
-            scan |= followed.place.distance_m > _SLIP_RATIO * follower.last.place.distance_m
+        scan = self._is_scan_due(frame, followed, frame.stamp_ns - self._seen_ns)
+        if not followed:
+            self._found_ns = frame.stamp_ns
         if scan:
+            self._scanned = frame.stamp_ns, SceneWatch(frame.image)
             followed, others = self._scan(frame, followed)
         if scan or followed:
             own, places = followed.place if followed else None, [other.place for other in others]
@@ -113,6 +113,28 @@ class FaceStage:
         self._log_why_not(frame.stamp_ns)
         return Face(frame.stamp_ns, frame.camera, self.choice.sighting, driver_id, trail=trail)
 
+    def _is_scan_due(self, frame: Frame, followed: Found | None, unseen_ns: int) -> bool:
+        if self._scanned is None:
+            return True
+        (scanned_ns, scene), follower = self._scanned, self._follower
+        age_ns = frame.stamp_ns - scanned_ns
+        if not followed:
+            return unseen_ns <= _EAGER_NS or age_ns >= _SEARCH_PERIOD_NS
+        if (
+            follower.last
+            and followed.place.distance_m > _SLIP_RATIO * follower.last.place.distance_m
+        ):
+            return True
+        if follower.trail or age_ns < _SCAN_PERIOD_NS:
+            return bool(follower.trail) and age_ns >= _SEARCH_PERIOD_NS
+        # A first scan may have missed a face, so a driver who was only just found gets more.
+        is_new = frame.stamp_ns - self._found_ns < _IDLE_SCAN_PERIOD_NS / 2
+        return (
+            is_new
+            or age_ns >= _IDLE_SCAN_PERIOD_NS
+            or scene.has_changed(frame.image, followed.fit.region)
+        )
+
     def still(self, frame: Frame) -> Face:
         """One picture by itself, which need not show a car: a lone face is taken as it is."""
         _, faces = self._scan(frame, None)
@@ -126,7 +148,6 @@ class FaceStage:
 
     def _scan(self, frame: Frame, followed: Found | None) -> tuple[Found | None, list[Found]]:
         """The followed face, which may be fitted better, and one face for each other head."""
-        self._scanned_ns = frame.stamp_ns
         faces = [followed] if followed else []
         for region in self._detector.find(frame.image, thorough=followed is None):
             if any(known.fit.region.distance_to(region) < _SAME_FACE for known in faces):

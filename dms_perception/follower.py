@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass
 
-from dms_core.geometry import Array, angle_deg
+from dms_core.geometry import Array, angle_deg, unit
 from dms_core.measurements import CameraModel, Frame, HeadPose
 from dms_core.stamps import to_ns
 from dms_perception import landmarks as points
+from dms_perception.carried_mesh import CarriedMesh
 from dms_perception.driver_choice import Place
 from dms_perception.face_motion import FaceMotion, face_patch, likeness
 from dms_perception.face_shape import FaceShape
@@ -22,6 +23,8 @@ _SUDDEN_DEG = 10.0
 _TURN_NS = to_ns(1.0)  # as long as a lean takes
 _SNAPSHOT_NS = to_ns(0.19)
 _TURNED_DEG, _ALIKE = 20.0, 0.55
+# A mesh that is in doubt, or near the end of its reach, is fitted in every frame.
+_CARRIED_CONFIDENCE, _CARRIED_OBLIQUE_DEG = 0.9, 50.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Found:
     fit: MeshFit
     place: Place
     head: HeadPose
+    is_carried: bool = False  # If so, the place and the head are those of its last mesh.
 
     @classmethod
     def of(cls, fit: MeshFit, camera: CameraModel) -> Found:
@@ -37,6 +41,12 @@ class Found:
         x, y, _ = fit.landmarks[points.RIGID].mean(0).tolist()
         distance = (right**2 + down**2 + ahead**2) ** 0.5
         return cls(fit, Place(x / camera.width, y / camera.height, right, down, distance), head)
+
+    def can_be_carried(self, before: Found) -> bool:
+        """Only a mesh that has settled: its first fit of a face is its worst."""
+        oblique_deg = angle_deg(self.head.axes[:, 0], -unit(self.head.position))
+        is_sure = self.fit.confidence >= _CARRIED_CONFIDENCE and oblique_deg < _CARRIED_OBLIQUE_DEG
+        return is_sure and self.is_close_to(before)
 
     def is_close_to(self, before: Found) -> bool:
         turned_deg = angle_deg(self.head.axes[:, 0], before.head.axes[:, 0])
@@ -50,6 +60,7 @@ class Follower:
         self._mesh, self._motion = mesh, FaceMotion()
         self._frame: Frame | None = None
         self._lately: deque[tuple[int, HeadPose, Array]] = deque()
+        self._carried: CarriedMesh | None = None
         self.last: Found | None = None
         self.trail: Trail | None = None
 
@@ -69,6 +80,10 @@ class Follower:
                 self.trail = None
         if last is None:
             return None
+        if fit := self._carried and self._carried.carry_to(frame):
+            return Found(fit, last.place, last.head, is_carried=True)
+        if last.is_carried:
+            last = self.last = Found.of(last.fit, before.camera)
         region = last.fit.region
         found = self._fit(frame, last, region)
         if found and found.is_close_to(last):
@@ -94,11 +109,14 @@ class Follower:
         return found
 
     def keep(self, frame: Frame, driver: Found | None) -> None:
-        self.last = driver
+        before, self.last = self.last, driver
         if driver is None:
             return
         if self.trail and self.trail.leads_to(driver.head):
             self.trail = None
+        if not driver.is_carried:
+            is_steady = before is not None and not self.trail and driver.can_be_carried(before)
+            self._carried = CarriedMesh(frame, driver.fit) if is_steady else None
         lately = self._lately
         if not lately or frame.stamp_ns - lately[-1][0] >= _SNAPSHOT_NS:
             lately.append((frame.stamp_ns, driver.head, face_patch(frame.image, driver.fit.region)))

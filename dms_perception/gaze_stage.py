@@ -24,7 +24,7 @@ def _by_head(face: Face, head: HeadPose | None, mouth: Estimate | None = None) -
 
 def _mouth_opening(shape: FaceShape) -> Estimate:
     gap, width = (
-        math.dist(shape.points[first], shape.points[second])
+        math.dist(shape.points[first].tolist(), shape.points[second].tolist())
         for first, second in (points.INNER_LIPS, points.MOUTH_CORNERS)
     )
     return Estimate(gap / width, math.hypot(_LIP_SIGMA_M, shape.metres_per_pixel) / width)

@@ -22,6 +22,7 @@ from dms_io import from_messages, live
 from dms_io.inputs import is_table, open_input
 from dms_io.optics import Optics
 from dms_io.recording import Sample
+from dms_io.source_names import is_live, printable
 from dms_ros.back_pressure import IN_FLIGHT, BackPressure
 from dms_ros.messages import make_message
 from dms_ros.stage_node import StageNode
@@ -49,7 +50,7 @@ class CameraNode(StageNode):
         # Like any driver, it publishes pictures as they are. The face node sets them upright.
         settings = changed(self.settings, "camera", rotate_deg=0, mirrored=False)
         self._source, self._problem = settings.camera.source, ""
-        self.is_live = live.is_live(self._source)
+        self.is_live = is_live(self._source)
         if self.is_live:
             live.check_supported(self._source)
             if self.settings.replay.vehicle_csv or self.settings.replay.signs_csv:
@@ -94,7 +95,7 @@ class CameraNode(StageNode):
             self._pressures["readiness"].answer(from_messages.stamp_ns(message))
 
     def statuses(self) -> dict[str, Status]:
-        status = self.health(self._problem, source=live.printable(self._source))
+        status = self.health(self._problem, source=printable(self._source))
         is_lost = self.is_live and self.is_starved
         return {"status": replace(status, severity=Severity.ERROR) if is_lost else status}
 

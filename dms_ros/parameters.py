@@ -8,7 +8,7 @@ from rclpy.parameter import Parameter
 
 from dms_core.configuration import FIELDS, flatten, settings_from
 from dms_core.settings import Settings
-from dms_io.live import printable
+from dms_io.source_names import printable
 
 
 def as_parameters(settings: Settings) -> list[Parameter]:

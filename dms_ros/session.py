@@ -9,18 +9,18 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Callable, Iterator, Sequence
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.clock import Clock, ClockType
 from rclpy.signals import SignalHandlerOptions
 
 from dms_core.process import send_log_to
 from dms_core.resources import resource
+from dms_ros.executor import CHORE_PERIOD_S, LeanExecutor
 from dms_ros.parameters import changes_in
 
 if TYPE_CHECKING:
     from dms_ros.stage_node import StageNode
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_POLL_S = 0.2
 _LAST_TURNS = 10  # in which a handover that was running gets its result
 
 
@@ -63,7 +63,7 @@ def ros_session(arguments: Sequence[str], sends_images: bool) -> Iterator[Callab
 
 def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
     """Raises what made a node fail."""
-    executor = SingleThreadedExecutor()
+    executor = LeanExecutor()
     with ExitStack() as cleanup:
         for node in nodes:
             cleanup.callback(node.destroy_node)
@@ -71,8 +71,12 @@ def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
             node.start()
             executor.add_node(node)
         nodes[0].get_logger().info(f"Settings: {changes_in(nodes[0].settings)}")
+        # A timeout would make and destroy a timer in every turn.
+        nodes[0].create_timer(
+            CHORE_PERIOD_S, lambda: None, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
         while not interrupted() and not any(node.finished or node.failure for node in nodes):
-            executor.spin_once(timeout_sec=_POLL_S)
+            executor.spin_once()
         for node in nodes:
             node.while_active.close()
         for _ in range(_LAST_TURNS):

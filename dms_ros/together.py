@@ -17,7 +17,7 @@ from dms_core.settings import Settings
 from dms_core.stamps import to_seconds
 from dms_io import from_messages
 from dms_io.bags.names import is_bag
-from dms_io.live import is_live
+from dms_io.source_names import is_live
 from dms_ros.camera_node import CameraNode
 from dms_ros.chime_node import ChimeNode
 from dms_ros.face_node import FaceNode

@@ -153,21 +153,20 @@ def _steps(
     progress: Progress,
     stack: ExitStack,
 ) -> tuple[Chain, Iterator[Step]]:
-    settings = job.settings
+    settings, perception = job.settings, Perception(job.settings, with_pupil=True)
     if not job.options.hindsight:
-        chain = Chain(settings, profile=profile)
+        chain = Chain(settings, profile=profile, perception=perception)
         _offer_mounting(chain.zone, recording, settings)
         return chain, chain.run(objects.tap(recording.samples))
-    zones, perception = FirstPass(settings, profile), Perception(settings)
+    zones = FirstPass(settings, profile)
     spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     _offer_mounting(zones, recording, settings)
     hindsight.calibrate(zones, perception, recording, spool, progress)
-    chain = Chain(settings, zone=zones.second_pass())
     again = objects.tap(open_input(job.source, settings, zones.cabin.kinds).samples)
     if job.options.video:  # Drawing takes the landmarks, which are not kept.
-        return chain, chain.run(again)
-    chain.perception = perception  # It knows why it found no driver.
-    return chain, chain.run(hindsight.as_perceived(again, spool))
+        perception = Perception(settings, with_pupil=True)
+    chain = Chain(settings, zone=zones.second_pass(), perception=perception)
+    return chain, chain.run(again if job.options.video else hindsight.as_perceived(again, spool))
 
 
 def _run(

@@ -46,8 +46,8 @@ class Perceived:
 class Perception:
     """A face stage for each camera, and the gaze stage. A gaze table loads none of them."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, with_pupil: bool = False) -> None:
+        self._settings, self._with_pupil = settings, with_pupil
         self.faces: dict[int, FaceStage] = {}
         self._gaze: GazeStage | None = None
         self._pupil: PupilWatch | None = None
@@ -72,14 +72,15 @@ class Perception:
         face = self.faces[frame.source].step(frame)
         return face, self._gaze.step(face)
 
-    def with_pupil(self, frame: Frame, face: Face, gaze: Gaze) -> Perceived:
-        """Two cameras would differ in their scale, so only the first measures it."""
+    def perceived(self, frame: Frame, face: Face, gaze: Gaze) -> Perceived:
+        """Two cameras would differ in their scale, so only the first measures the pupil."""
+        if frame.source or not self._with_pupil:
+            return Perceived(frame.source, gaze, None)
         if self._pupil is None:
             from dms_perception.pupil import PupilWatch
 
             self._pupil = PupilWatch()
-        pupil_mm = None if frame.source else self._pupil.step(frame, face, gaze)
-        return Perceived(frame.source, gaze, pupil_mm)
+        return Perceived(frame.source, gaze, self._pupil.step(frame, face, gaze))
 
 
 class Chain:
@@ -91,9 +92,10 @@ class Chain:
         amend: Callable[[Frame, Face, Gaze], Gaze] | None = None,
         profile: Profile | None = None,
         zone: ZoneStage | None = None,
+        perception: Perception | None = None,
     ) -> None:
         self._amend = amend
-        self.perception = Perception(settings)
+        self.perception = perception or Perception(settings)
         self.zone = zone or ZoneStage(settings, profile)
         self._monitor = MonitorStage(settings)
         self._last_ns: int | None = None
@@ -128,9 +130,8 @@ class Chain:
     def _perceive(self, frame: Frame) -> Perceived:
         face, gaze = self.perception.step(frame)
         self._seen = self._seen if frame.source else (frame, face, gaze)
-        if self._amend:
-            return Perceived(frame.source, self._amend(frame, face, gaze), None)
-        return self.perception.with_pupil(frame, face, gaze)
+        gaze = self._amend(frame, face, gaze) if self._amend else gaze
+        return self.perception.perceived(frame, face, gaze)
 
     def _decide(self, frames: Iterable[Attention]) -> Iterator[Step]:
         for attention in frames:

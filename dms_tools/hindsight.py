@@ -64,7 +64,7 @@ def calibrate(
             if isinstance(sample, CabinGaze):
                 zones.step_table(sample)
             elif isinstance(sample, Frame):
-                seen = perception.with_pupil(sample, *perception.step(sample))
+                seen = perception.perceived(sample, *perception.step(sample))
                 spool.write(_packed(seen))
                 zones.step_camera(sample.source, seen.gaze)
                 if sample.source:

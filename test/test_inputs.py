@@ -24,6 +24,7 @@ from dms_io import live
 from dms_io.bags.types import make_message
 from dms_io.bags.writer import BagWriter
 from dms_io.inputs import open_input
+from dms_io.source_names import is_live, printable
 from dms_io.to_messages import Encoder
 from dms_io.video import VideoWriter
 
@@ -161,9 +162,9 @@ def test_a_bag_that_jumps_back_or_has_broken_images_says_so(tmp_path):
 
 def test_live_sources_are_told_from_files_and_keep_their_passwords():
     secrets = ["rtsp://me:secret@car:554/a?key=secret", "rtspsrc user-pw=secret ! decodebin"]
-    assert all(map(live.is_live, ["0", "/dev/video2", "nvarguscamerasrc ! nvvidconv", *secrets]))
-    assert not any(map(live.is_live, ["drive.mp4", "wow!.mp4", "/dev/shm/drive.mp4", "a/b ! c"]))
-    assert not any("secret" in live.printable(source) for source in secrets)
+    assert all(map(is_live, ["0", "/dev/video2", "nvarguscamerasrc ! nvvidconv", *secrets]))
+    assert not any(map(is_live, ["drive.mp4", "wow!.mp4", "/dev/shm/drive.mp4", "a/b ! c"]))
+    assert not any("secret" in printable(source) for source in secrets)
 
 
 def count_until_it_stops(source):

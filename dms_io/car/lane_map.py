@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Iterator
 from xml.etree import ElementTree
 
-import cv2
 import numpy as np
 
 from dms_core.errors import InputError
@@ -31,6 +30,8 @@ class _Lane:
     limit_mps: float
 
     def holds(self, position: Array) -> bool:
+        import cv2  # Few cars have a map, and it takes 15 MB.
+
         # From the car, since OpenCV's single precision would lose metres of a map's coordinates.
         around = (self.outline - position).astype(np.float32)
         if cv2.pointPolygonTest(around[:, :2].copy(), (0.0, 0.0), False) < 0:

@@ -11,7 +11,7 @@ from dms_core.settings import Settings
 from dms_decision.cabin import Cabin, load_cabin
 from dms_decision.profile import Profile
 from dms_decision.profile_store import DamagedProfileError, ProfileFile
-from dms_io.live import is_live
+from dms_io.source_names import is_live
 from dms_io.tables import plain_name
 from dms_tools import terminal
 from dms_tools.calibration import display, watching

@@ -18,6 +18,7 @@ from dms_core.status import Severity
 from dms_io import live
 from dms_io.inputs import open_input
 from dms_io.optics import Optics
+from dms_io.source_names import is_live, printable
 from dms_io.strobe import Strobe
 from dms_io.upright import turned
 from dms_perception.face_stage import FaceStage
@@ -32,7 +33,7 @@ _LEAST_UPRIGHT = math.cos(math.radians(50))
 
 def _frames(settings: Settings) -> Generator[Frame, None, None]:
     camera = settings.camera
-    if not live.is_live(camera.source):
+    if not is_live(camera.source):
         samples = open_input(Path(camera.source).expanduser(), settings).samples
         yield from (sample for sample in samples if isinstance(sample, Frame) and not sample.source)
         return
@@ -56,7 +57,7 @@ def _quarters_to_upright(frame: Frame, settings: Settings) -> int:
 
 
 def check_camera(settings: Settings) -> Iterator[Finding]:
-    perception, aim, name = Perception(settings), Aim(), live.printable(settings.camera.source)
+    perception, aim, name = Perception(settings), Aim(), printable(settings.camera.source)
     perception.prepare()
     first = None
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 from typing import Iterator
@@ -53,7 +54,13 @@ def open_folder(folder: Path, fps: float, optics: Optics, depth: Depth) -> Recor
         stamps = [to_ns(index / fps) for index in range(len(files))]
 
     def frames() -> Iterator[Frame]:
-        for stamp_ns, file in sorted(zip(stamps, files)):
-            yield optics.frame(stamp_ns, read_picture(file, depth))
+        in_order = sorted(zip(stamps, files))
+        # The next picture is decoded on another core, while this one is looked at.
+        with ThreadPoolExecutor(1) as reader:
+            coming = (reader.submit(read_picture, file, depth) for _, file in in_order)
+            following = next(coming)
+            for stamp_ns, _ in in_order:
+                picture, following = following.result(), next(coming, following)
+                yield optics.frame(stamp_ns, picture)
 
     return Recording(frames(), len(files))

@@ -15,6 +15,7 @@ import numpy as np
 from dms_core.geometry import Array
 from dms_core.measurements import Frame
 from dms_core.stamps import to_ns
+from dms_perception.landmarks import INNER_LIPS, MOUTH_CORNERS
 from dms_perception.mesh import SETTLED, MeshFit
 from dms_perception.patches import Region, to_grey
 
@@ -23,6 +24,8 @@ _MOST_TURN_RAD, _MOST_GROWTH = math.radians(5.0), 0.04
 _MOST_GAIN = 0.25
 # Root-mean-square misfits, over the contrast of the face.
 _MOST_MISFIT, _MOST_MOUTH_MISFIT = 0.2, 0.5
+# The lips are not carried, so a mouth that is nearly open enough for a yawn may change less.
+_NEAR_A_YAWN, _MOST_YAWN_MISFIT = (0.3, 0.55), 0.2
 _LEAST_CONTRAST = 3.0  # grey levels
 _SIZE, _SPAN = 64, 0.85  # The patch, and its width in regions. A pixel is about 3 mm.
 _MOST_STEPS, _SETTLED_PX = 4, 0.15
@@ -70,6 +73,11 @@ class CarriedMesh:
         is_solvable, inverse = cv2.invert(normal, flags=cv2.DECOMP_CHOLESKY)
         self._is_usable = bool(is_solvable) and self._contrast >= _LEAST_CONTRAST
         self._solver = (inverse @ rigid).astype(np.float32)
+        lips, corners = (
+            fit.landmarks.take(pair, 0).tolist() for pair in (INNER_LIPS, MOUTH_CORNERS)
+        )
+        may_yawn = _NEAR_A_YAWN[0] < math.dist(*lips) / math.dist(*corners) < _NEAR_A_YAWN[1]
+        self._most_mouth_misfit = _MOST_YAWN_MISFIT if may_yawn else _MOST_MOUTH_MISFIT
         self._motion = np.zeros(len(_MOTIONS), np.float32)
 
     def _patch(self, frame: Frame) -> Array:
@@ -100,7 +108,7 @@ class CarriedMesh:
             or abs(gain) > _MOST_GAIN
             or math.hypot(across, down) * _SPAN > SETTLED * _SIZE
             or rigid @ rigid > len(rigid) * (_MOST_MISFIT * self._contrast) ** 2
-            or mouth @ mouth > len(mouth) * (_MOST_MOUTH_MISFIT * self._contrast) ** 2
+            or mouth @ mouth > len(mouth) * (self._most_mouth_misfit * self._contrast) ** 2
         ):
             return None
         self._motion, fit, scale = motion, self._fit, self._scale

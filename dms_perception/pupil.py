@@ -23,6 +23,7 @@ _MAX_BLUR_MM, _MIN_DIAMETER_IN_BLURS = 1.3, 3.0
 _MIN_ROUND_SHARE, _MAX_OFF_CENTRE_MM, _MAX_EYES_DIFFER_MM = 0.75, 0.5, 0.8
 _MAX_FLECK_MM = 2.8  # A smaller dark spot in one eye alone may be a fleck of the iris.
 _LEAST_WITNESSES, _MOST_WITNESSES, _WITNESS_NS, _MAX_JUMP_MM = 2, 5, to_ns(1.0), 0.7
+_RETRY_NS = to_ns(0.19)
 
 # Each eye is resampled to a patch in which the iris is round. Bare lengths count its samples.
 _SAMPLE_MM, _MIDDLE, _SIDE = 0.2, 56, 113
@@ -42,8 +43,18 @@ class PupilWatch:
 
     def __init__(self) -> None:
         self._lately: deque[tuple[int, float]] = deque(maxlen=_MOST_WITNESSES)
+        self._first_ns: int | None = None
+        self._tried_ns = 0
 
     def step(self, frame: Frame, face: Face, gaze: Gaze) -> float | None:
+        hoped_ns = self._lately[-1][0] if self._lately else self._first_ns
+        if hoped_ns is None:
+            self._first_ns = frame.stamp_ns
+        elif (
+            frame.stamp_ns - hoped_ns > _WITNESS_NS and frame.stamp_ns - self._tried_ns < _RETRY_NS
+        ):
+            return None  # Most cameras never show it.
+        self._tried_ns = frame.stamp_ns
         return self.confirmed(frame.stamp_ns, pupil_diameter_mm(frame, face, gaze))
 
     def confirmed(self, stamp_ns: int, size_mm: float | None) -> float | None:

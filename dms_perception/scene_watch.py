@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cv2
+import numpy as np
 
 from dms_core.geometry import Array
 from dms_perception.mesh import MARGIN
@@ -26,6 +27,16 @@ class SceneWatch:
     def has_changed(self, image: Array, followed: Region) -> bool:
         if image.shape != self._shape:
             return True
-        share = (cv2.absdiff(_thumbnail(image), self._before) > self._least).mean()
+        changed = cv2.absdiff(_thumbnail(image), self._before) > self._least
+        rows, columns = (
+            slice(
+                *(
+                    max(0, round((centre + side * followed.width) * _ACROSS / size))
+                    for side in (-0.5, 0.5)
+                )
+            )
+            for centre, size in zip((followed.y, followed.x), image.shape)
+        )
+        changed[rows, columns] = False  # The followed head is known to be there.
         face_share = (followed.width / MARGIN) ** 2 / (image.shape[0] * image.shape[1])
-        return bool(share > _LEAST_FACE_SHARE * face_share)
+        return bool(np.count_nonzero(changed) > _LEAST_FACE_SHARE * face_share * changed.size)

@@ -40,6 +40,7 @@ class CameraTopic:
 
     def _on_images(self, messages: list[Any]) -> None:
         node, frame = self._node, None
+        node.catch_up()
         node.meter.heard(len(messages))
         for behind, message in zip(range(len(messages))[::-1], messages):
             stamp_ns = self._entrance.stamp_ns(message, node.now_ns())

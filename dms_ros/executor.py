@@ -1,7 +1,8 @@
 """An executor that looks at rclpy's own services and events only now and then.
 
 For each message, rclpy builds its wait set afresh, in Python. Most of that set is every node's
-parameter and lifecycle services and each topic's QoS events, none of which is urgent.
+parameter and lifecycle services and each topic's QoS events, none of which is urgent. Nor is
+an input that its node reads for itself before each frame, which it marks with `is_chore`.
 """
 
 from __future__ import annotations
@@ -31,7 +32,11 @@ class LeanExecutor(SingleThreadedExecutor):
         self._heeds_chores = self._heeded_chores = False
 
     def can_execute(self, entity: Any) -> bool:
-        if _is_chore(entity):
+        try:
+            is_chore = entity.is_chore
+        except AttributeError:
+            is_chore = entity.is_chore = _is_chore(entity)
+        if is_chore:
             if not self._heeds_chores:
                 return False
             self._heeded_chores = True

@@ -23,9 +23,9 @@ from dms_ros.topics import TOPICS
 _Terms = Tuple[str, Any, Any]  # type, reliability, durability
 
 
-def with_waiting(subscription: Any, first: Any) -> list[Any]:
-    """`first` and the messages queued behind it. An executor would hand over one at a time."""
-    messages = [first]
+def waiting(subscription: Any) -> list[Any]:
+    """All the messages in its queue. An executor would hand over one at a time."""
+    messages = []
     with subscription.handle:
         for _ in range(subscription.qos_profile.depth):
             taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
@@ -36,7 +36,11 @@ def with_waiting(subscription: Any, first: Any) -> list[Any]:
 
 
 class InputTopic:
-    """`callback` gets all the messages that are waiting."""
+    """`callback` gets all the messages that are waiting.
+
+    A `latched` topic tells the state of things, which matters only when a frame comes. So it does
+    not wake the node at once, and the node calls `catch_up` before each frame.
+    """
 
     def __init__(
         self,
@@ -62,6 +66,7 @@ class InputTopic:
             self._subscribe((kind.replace("/", "/msg/"), qos.reliability, qos.durability))
 
     def _subscribe(self, terms: _Terms) -> None:
+        self.catch_up()
         self.close()
         kind, reliability, durability = terms
         try:
@@ -78,11 +83,18 @@ class InputTopic:
         except RuntimeError:  # Another node of this process holds the former type, for now.
             self.problem = f"{self.name} is in use with another type than {kind}"
         else:
-            self._terms = terms
+            self._terms, self._subscription.is_chore = terms, self._latched
 
     def _receive(self, message: Any) -> None:
+        self._deliver([message, *waiting(self._subscription)])
+
+    def catch_up(self) -> None:
+        if self._latched and self._subscription and (messages := waiting(self._subscription)):
+            self._deliver(messages)
+
+    def _deliver(self, messages: list[Any]) -> None:
         self.heard_at = time.monotonic()
-        self._callback(with_waiting(self._subscription, message))
+        self._callback(messages)
 
     def match_publishers(self) -> None:
         found = self._node.get_publishers_info_by_topic(self.name)

@@ -37,6 +37,7 @@ class MarkersNode(DisplayNode):
             self.keep("signs", signs)
 
     def _draw(self) -> None:
+        self.catch_up()
         markers = [self._state()]
         if zone := self.fresh("zone"):
             markers += self._scene.driver(from_messages.zone(zone))

@@ -57,6 +57,7 @@ class MonitorNode(StageNode):
         return self._image_clock.now_ns(time.monotonic_ns())
 
     def _on_zone(self, message: Any) -> None:
+        self.catch_up()
         self.meter.heard()
         self._handovers.heed_cancel()
         attention, steady_ns = from_messages.zone(message), time.monotonic_ns()
@@ -73,6 +74,7 @@ class MonitorNode(StageNode):
         self.note_output(stamp_ns)
 
     def _tick(self) -> None:
+        self.catch_up()
         self._handovers.heed_cancel()
         if decision := self._stage.tick(self._stamp_ns()):
             self._publish(decision)

@@ -12,7 +12,7 @@ import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.signals import SignalHandlerOptions
 
-from dms_core.process import send_log_to
+from dms_core.process import release_spare_memory, send_log_to
 from dms_core.resources import resource
 from dms_ros.executor import CHORE_PERIOD_S, LeanExecutor
 from dms_ros.parameters import changes_in
@@ -71,6 +71,7 @@ def spin(nodes: Sequence[StageNode], interrupted: Callable[[], bool]) -> None:
             node.start()
             executor.add_node(node)
         nodes[0].get_logger().info(f"Settings: {changes_in(nodes[0].settings)}")
+        release_spare_memory()
         # A timeout would make and destroy a timer in every turn.
         nodes[0].create_timer(
             CHORE_PERIOD_S, lambda: None, clock=Clock(clock_type=ClockType.STEADY_TIME)

@@ -11,7 +11,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from dms_core.status import Status, warning_if
 from dms_io.to_messages import Encoder
 from dms_ros.diagnostics import Diagnostics
-from dms_ros.input_topic import InputTopic, with_waiting
+from dms_ros.input_topic import InputTopic, waiting
 from dms_ros.messages import make_message, message_type
 from dms_ros.meter import Meter
 from dms_ros.parameters import declare_settings
@@ -103,7 +103,7 @@ class StageNode(LifecycleNode):
         """Of a longer queue, the older messages are dropped."""
 
         def receive(first: Any) -> None:
-            messages = with_waiting(subscription, first)
+            messages = [first, *waiting(subscription)]
             self.meter.heard(len(messages))
             self.meter.dropped += len(messages[:-most])
             for message in messages[-most:]:
@@ -128,6 +128,11 @@ class StageNode(LifecycleNode):
     def drop_input(self, subscription: InputTopic) -> None:
         subscription.close()
         self._inputs = [each for each in self._inputs if each is not subscription]
+
+    def catch_up(self) -> None:
+        """Reads what has come on the latched inputs."""
+        for subscription in self._inputs:
+            subscription.catch_up()
 
     def _match_inputs(self) -> None:
         for subscription in self._inputs:

@@ -57,6 +57,7 @@ class ZoneNode(StageNode):
             self._stage.offer(mounting)
 
     def _on_gaze(self, camera: int, message: Any) -> None:
+        self.catch_up()
         self.meter.heard()
         if self._has_new_frames and camera == 0:
             self._mount(from_messages.frame_id(message))

@@ -32,8 +32,6 @@ _ARGUMENTS = {
 }
 _RESPAWN_DELAY_S = 0.5
 _TRANSPORTS = ("compressed", "ffmpeg", "foxglove", "h264")
-# With glibc's defaults, every large image is mapped and unmapped afresh, which triples latency.
-_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "134217728"}
 
 
 def _existing(name: str, path: str) -> str:
@@ -80,7 +78,6 @@ def _nodes(context: LaunchContext) -> list[Node]:
             executable=name,
             namespace=f"{given['namespace'].rstrip('/')}/{below}" if below else given["namespace"],
             parameters=[file, {"use_sim_time": is_on("use_sim_time"), **own}],
-            additional_env=_ALLOCATOR,
             output="screen",
             respawn_delay=_RESPAWN_DELAY_S,
             **options,

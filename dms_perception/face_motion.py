@@ -15,6 +15,7 @@ _MIDDLE = np.s_[20:42, 22:42]  # Brows, eyes and nose.
 _NEAR, _SEARCH = np.s_[17:45, 19:45], np.s_[6:58, 6:58]
 _GRID = np.indices((_SIZE, _SIZE), np.float32)[::-1].transpose(1, 2, 0)
 _FLAT = 2.0  # grey levels
+_EDGE, _SAME = 6, 0.98
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,20 @@ def face_patch(image: Array, region: Region) -> Array:
 def likeness(first: Array, second: Array) -> float:
     """The correlation of two faces from `face_patch`, where they fit each other best."""
     return float(cv2.matchTemplate(second[_NEAR], first[_MIDDLE], cv2.TM_CCOEFF_NORMED).max())
+
+
+def stands_ahead(first: Array, second: Array, motion: Motion) -> bool:
+    """Whether the side of the face that the motion is heading for is just as it was.
+
+    A head would have changed it by moving. Something that slides over the face has yet to.
+    """
+    is_across = abs(motion.x) > abs(motion.y)
+    edge = np.s_[-_EDGE:] if (motion.x if is_across else motion.y) > 0 else np.s_[:_EDGE]
+    before, after = (
+        p[_MIDDLE][:, edge] if is_across else p[_MIDDLE][edge] for p in (first, second)
+    )
+    likeness = cv2.matchTemplate(after, before, cv2.TM_CCOEFF_NORMED).item()
+    return bool(before.std() >= _FLAT and likeness > _SAME)
 
 
 class FaceMotion:

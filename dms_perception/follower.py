@@ -11,7 +11,7 @@ from dms_core.stamps import to_ns
 from dms_perception import landmarks as points
 from dms_perception.carried_mesh import CarriedMesh
 from dms_perception.driver_choice import Place
-from dms_perception.face_motion import FaceMotion, face_patch, likeness
+from dms_perception.face_motion import FaceMotion, face_patch, likeness, stands_ahead
 from dms_perception.face_shape import FaceShape
 from dms_perception.mesh import SETTLED, FaceMesh, MeshFit
 from dms_perception.patches import Region
@@ -102,7 +102,9 @@ class Follower:
         turned = any(
             angle_deg(head.axes[:, 0], forward) > _TURNED_DEG for _, head, _ in self._lately
         )
-        if turned or not self._was_being_covered(before, last):
+        first, second = (face_patch(each.image, region) for each in (before, frame))
+        is_cover = is_moving(shift) and stands_ahead(first, second, motion)
+        if not is_cover and (turned or not self._was_being_covered(before, last)):
             heads = (last.head, self._lately[0][1])
             self.trail = Trail(frame.stamp_ns, region, *heads, turned or is_moving(shift))
             self.trail.follow(frame.stamp_ns, motion, frame.camera)

@@ -18,7 +18,7 @@ from dms_perception.patches import to_grey
 _IRIS_MM, _IRIS_RANGE_MM, _PUPIL_RANGE_MM = 11.7, (10.0, 13.5), (1.8, 8.5)
 _IRIS_IN_SPANS = 0.14  # of the span between the eyes' outer corners
 _MIN_IRIS_PX, _MIN_LID_GAP_M, _MAX_OBLIQUE_DEG, _MAX_GAZE_SIGMA_DEG = 17.0, 0.005, 40.0, 8.0
-_MIN_CONTRAST, _MIN_CONTRAST_TO_NOISE, _MIN_IRIS_CONTRAST = 10.0, 5.0, 3.0  # grey levels
+_MIN_CONTRAST, _MIN_CONTRAST_TO_NOISE, _MIN_IRIS_CONTRAST = 10.0, 12.0, 3.0  # grey levels
 _MAX_BLUR_MM, _MIN_DIAMETER_IN_BLURS = 1.3, 3.0
 _MIN_ROUND_SHARE, _MAX_OFF_CENTRE_MM, _MAX_EYES_DIFFER_MM = 0.75, 0.5, 0.8
 _MAX_FLECK_MM = 2.8  # A smaller dark spot in one eye alone may be a fleck of the iris.
@@ -35,6 +35,7 @@ _LID_FREE_RAYS = np.array([[31, 0, 1, 2, 3], [17, 16, 15, 14, 13]])  # sideways 
 _CENTRES = _MIDDLE + np.array([(x, y) for x in range(-16, 17, 2) for y in range(-12, 13, 2)])
 _RADII = np.arange(3, 26, 2)
 _RINGS = np.rint(_CENTRES + _RADII[:, None, None, None] * _RAYS[::2, None]).astype(int) @ (1, _SIDE)
+_GRAIN = np.s_[36:77:4, 36:77:4]  # Samples of the iris, whose finest detail is noise.
 _GLINT = np.ones((7, 7), np.uint8)
 
 
@@ -184,8 +185,9 @@ def _measure(calm: Array, grey: Array, pixel_mm: float, polarity: int) -> float 
         diameter_mm = 2 * _SAMPLE_MM * radius
         if not _PUPIL_RANGE_MM[0] < diameter_mm < _PUPIL_RANGE_MM[1]:
             return None
+    noise = _median(abs(polarity * grey[_GRAIN].astype(np.float32) - patch[_GRAIN]).ravel())
     on_circle = clear & (abs(misses) < 1.25)
-    least_contrast = max(_MIN_CONTRAST, _MIN_CONTRAST_TO_NOISE * _median(abs(pupil - level)))
+    least_contrast = max(_MIN_CONTRAST, _MIN_CONTRAST_TO_NOISE * noise)
     if on_circle.mean() < _MIN_ROUND_SHARE or contrast < least_contrast:
         return None
     most_blur_mm = min(_MAX_BLUR_MM, diameter_mm / _MIN_DIAMETER_IN_BLURS)

@@ -1,5 +1,7 @@
 import itertools
 import signal
+import subprocess
+import sys
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -168,3 +170,10 @@ def test_replay_launch_runs_a_bag_to_its_end(graph, short_bag):
     assert graph.wait_for(launch) == 0
     assert answers(readiness)[-1].header.stamp.sec == 1.7e9 + 1
     assert graph.log("launch").count("finished cleanly") == 7
+
+
+@pytest.mark.parametrize("name", ["zone", "monitor"])
+def test_the_deciding_nodes_load_no_library_for_pictures(name):
+    program = f"import sys, dms_ros.session, dms_ros.{name}_node; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"cv2", "av", "onnxruntime"}.isdisjoint(loaded)

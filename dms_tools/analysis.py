@@ -19,7 +19,6 @@ from dms_decision.profile_store import chosen_profile
 from dms_decision.zone_stage import ZoneStage
 from dms_io import results as files
 from dms_io.car.frames import mounting_of
-from dms_io.drawing import Caption, annotate
 from dms_io.inputs import open_input
 from dms_io.recording import Recording
 from dms_io.results import Results, read_summary, write_json
@@ -226,5 +225,7 @@ def _record(step: Step, results: Results, objects: ObjectWatch, writer: VideoWri
         results.add_frame(step.decision, step.pupil_mm)
         objects.step(step.decision)
     if writer and step.seen:
+        from dms_io.drawing import Caption, annotate  # A gaze table does without OpenCV.
+
         frame, face, gaze = step.seen
         writer.write(frame.stamp_ns, annotate(frame.image, face, gaze, Caption.of(step.decision)))

@@ -10,8 +10,8 @@ from typing import Any, Iterable, Mapping
 
 from dms_core import __version__
 from dms_core.configuration import changed, flatten
-from dms_core.resources import resource
 from dms_core.settings import Settings
+from dms_core.wheels import sha256
 from dms_decision.cabin import Cabin
 from dms_decision.profile_store import ProfileFile
 from dms_io.results import BAG_NAME, RESULT_FILES, VIDEO_NAME
@@ -88,11 +88,12 @@ def with_absolute_paths(settings: Settings) -> Settings:
 def _models(settings: Settings, has_images: bool) -> dict[str, str]:
     files, digests = named_files(settings, _MODEL_SETTINGS), {}
     if has_images:
+        from dms_perception.eye_network import SHIPPED
         from dms_perception.model_store import load_models, model_folder
 
-        files.setdefault("gaze.model", resource("dms_perception/eye.onnx"))
+        files.setdefault("gaze.model", SHIPPED)
         faces = load_models(model_folder(settings.models))
-        digests = {name: hashlib.sha256(model).hexdigest() for name, model in faces.items()}
+        digests = {name: sha256(model) for name, model in faces.items()}
     return {**digests, **{name: _digest([path]) for name, path in files.items()}}
 
 

@@ -27,9 +27,13 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
-def say(words: str) -> None:
+def _printable(words: str) -> str:
     """A name from a table must not send the terminal its control codes."""
-    out.print("".join(filter(str.isprintable, words)))
+    return "".join(filter(str.isprintable, words))
+
+
+def say(words: str) -> None:
+    out.print(_printable(words))
 
 
 def complain(problem: object) -> None:
@@ -81,7 +85,7 @@ def show_scores(title: str, scores: Mapping[str, Figures]) -> None:
         table.add_column(Text(system), justify="right", overflow="fold")
     for name in next(iter(scores.values())):
         table.add_row(
-            Text("".join(filter(str.isprintable, name))),
+            Text(_printable(name)),
             *(_figure(name, each.get(name)) for each in scores.values()),
         )
     out.print(title, style="bold")
